@@ -1,0 +1,28 @@
+"""The one error that users are meant to see."""
+
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """A file, setting or argument cannot be used. The message names place, cause and remedy."""
+
+
+class ChoiceError(InputError):
+    """The input can be read in several ways; `options` are the values that `what` may take."""
+
+    def __init__(self, message: str, what: str, options: Iterable[str]) -> None:
+        super().__init__(message)
+        self.what = what
+        self.options = tuple(options)
+
+
+def quoted(names: Iterable[str], limit: int = 8) -> str:
+    """List names for a message: "a", "b" and 3 more."""
+    names = list(names)
+    shown = ", ".join(f'"{n if len(n) <= 60 else n[:57] + "..."}"' for n in names[:limit])
+    return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
+
+
+def counted(number: int, noun: str) -> str:
+    """A number with its noun: 1 item, 2,000 items."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Turning raw columns, pictures and text into feature vectors."""

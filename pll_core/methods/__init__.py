@@ -1,0 +1,1 @@
+"""The disambiguation methods, one per file, under the contract in `contract.py`."""

@@ -1,0 +1,160 @@
+"""PLL-IF with a neural network (Gong, Yuan & Bao, ICML 2022, Algorithm 3)."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from pll_core.arrays import Arrays, Indices, Mask, Matrix, one_hot, pack, unpack
+from pll_core.errors import InputError
+from pll_core.features.scaling import KINDS, Scaling
+from pll_core.methods.contract import Learned, Method, Problem, moved_share
+from pll_core.methods.distractors import SET_SHARPNESS, distractor_evidence
+from pll_core.methods.pll_if_svm import RULE_HELP, RULES, impact_shares
+from pll_core.methods.settings import setting
+from pll_core.numerics.last_layer import LARGEST_EXACT, last_layer_impacts
+from pll_core.numerics.probability import (
+    fit_score_weights,
+    leaders,
+    log_mask,
+    normalised,
+    random_choice,
+    softmax,
+    with_frequencies,
+)
+from pll_core.numerics.ridge import RidgeSmoother
+from pll_core.progress import Progress
+
+if TYPE_CHECKING:
+    from pll_core.methods.network import Network
+
+_PENALTIES = (0.1, 1.0, 10.0)
+_DAMPING = 0.4
+_WIDEST_INPUT = 1024
+
+
+@dataclass(frozen=True)
+class PllIfNn(Method):
+    """Train the network on the current labels, and relabel by influence between epochs.
+
+    A network memorises its labels, and its last hidden layer leaks them. So the leave-one-out
+    rule reads the first hidden layer, through a ridge fit from which an item can be removed
+    exactly.
+    """
+
+    name = "pll-if-nn"
+    title = "PLL-IF with a neural network"
+    summary = "Trains the paper's network and relabels each item by its influence. The slowest."
+    influence_meaning = (
+        "How strongly the other items push this one toward each label, in log-odds, "
+        "as seen from the network's first layer."
+    )
+
+    rule: str = setting("leave-one-out", RULE_HELP, choices=RULES, paper="max-impact")
+    epochs: int = setting(200, "Passes over the items.", low=1, high=100_000, paper=500)
+    relabel_every: int = setting(4, "Epochs between relabellings.", low=1, high=1000, paper=1)
+    soft_labels: bool = setting(
+        True, "Train on distributions from a uniform start, not on single labels.", paper=False
+    )
+    input_noise: float = setting(
+        0.5, "Noise added to the inputs in training, against memorising.", high=10, paper=0.0
+    )
+    distractor_weight: float = setting(
+        0.55, "How much to discount labels that are often false candidates.", high=1, paper=0.0
+    )
+    scaling: str = setting("unit", "How features are scaled.", choices=KINDS, paper="none")
+    learning_rate: float = setting(1e-4, "Adam's step size.", low=1e-8, high=1)
+    batch_size: int = setting(32, "Items per step.", low=1)
+    curvature: str = setting(
+        "auto",
+        "The last layer's Gauss-Newton matrix for label impacts: exact, or Kronecker-factored. "
+        "auto is exact up to 25 classes.",
+        choices=("auto", "exact", "kronecker"),
+    )
+    damping: float = setting(0.01, "Added to that matrix's diagonal.", low=1e-6)
+    device: str = setting(
+        "auto", "auto takes a CUDA device when there is one.", choices=("auto", "cpu", "cuda")
+    )
+
+    def learn(self, problem: Problem, rng: np.random.Generator, progress: Progress) -> Learned:
+        from pll_core.methods.network import Network, pick_device
+
+        candidates = problem.open_candidates
+        n_classes = candidates.shape[1]
+        scaling, scaled = Scaling.learn(problem.features_or_constant, self.scaling)
+        # Unit-length rows have tiny entries; the network's start assumes entries near 1.
+        gain = 1.0 if self.scaling == "none" else 1 / (np.sqrt((scaled**2).mean()) or 1.0)
+        inputs, device = gain * scaled, pick_device(self.device)
+        network = Network(inputs, n_classes, self.learning_rate, device, rng)
+        direct = _narrowed(inputs, rng)
+        soft = self.soft_labels and self.rule == "leave-one-out"
+        labels = random_choice(candidates, rng)
+        targets = normalised((candidates if soft else one_hot(labels, n_classes)).astype(float))
+        weights, history = None, []
+        for epoch in range(self.epochs):
+            progress(0.95 * epoch / self.epochs, f"Training, epoch {epoch + 1} of {self.epochs}")
+            loss = network.train_epoch(targets, self.batch_size, self.input_noise)
+            if not np.isfinite(loss):
+                raise InputError("The network diverged. Lower learning_rate or use scaling=unit.")
+            if epoch % self.relabel_every and epoch < self.epochs - 1:
+                continue
+            evidence = log_mask(candidates)
+            evidence += distractor_evidence(problem.candidates, targets, self.distractor_weight)
+            # BLAS threads keep spinning after their work, and would starve PyTorch's own.
+            with threadpool_limits(1, user_api="blas"):
+                basis = np.hstack([_unit_size(network.activations(1)), direct])
+                scores = RidgeSmoother(basis, _PENALTIES).leave_one_out(targets)
+                scores = with_frequencies(scores, targets)
+                weights = fit_score_weights(scores, evidence, weights)[0]
+            influence = np.einsum("k,kic->ic", weights[1:], scores[1:])
+            if self.rule == "max-impact":
+                impacts = self._impacts(network, labels, candidates)
+                belief = impact_shares(impacts, candidates)
+            else:
+                belief = softmax(SET_SHARPNESS * (influence + weights[0] * scores[0]) + evidence)
+            history.append(
+                {"epoch": epoch + 1, "loss": loss, "moved": moved_share(targets, belief)}
+            )
+            labels = random_choice(leaders(belief), rng)
+            if soft:
+                targets = _DAMPING * targets + (1 - _DAMPING) * belief
+            else:
+                targets = one_hot(labels, n_classes).astype(float)
+        progress(0.95, "Computing the label impacts")
+        if self.rule != "max-impact":
+            impacts = self._impacts(network, labels, candidates)
+        model = pack("scaling", scaling) | network.export() | {"gain": np.asarray(gain)}
+        chosen = {"device": device, "curvature": "exact" if self._exact(n_classes) else "kronecker"}
+        return Learned(belief, influence, model, history, {"label_impacts": impacts}, chosen)
+
+    def _exact(self, n_classes: int) -> bool:
+        fits = 257 * n_classes <= LARGEST_EXACT
+        return self.curvature == "exact" or (self.curvature == "auto" and fits)
+
+    def _impacts(self, network: "Network", labels: Indices, candidates: Mask) -> Matrix:
+        hidden = np.c_[network.activations(2), np.ones(len(labels), dtype=np.float32)]
+        outputs, exact = softmax(network.activations(3)), self._exact(candidates.shape[1])
+        return last_layer_impacts(hidden, outputs, labels, candidates, self.damping, exact=exact)
+
+    def logits(self, model: Arrays, features: Matrix) -> Matrix:
+        rows = model["gain"] * unpack(Scaling, "scaling", model)(features)
+        for number in range(3):
+            rows = rows @ model[f"layer{number}.weight"].T + model[f"layer{number}.bias"]
+            if number < 2:
+                rows = np.maximum(rows, 0.01 * rows)
+        return rows
+
+
+def _unit_size(rows: Matrix) -> Matrix:
+    """Centred, with a mean squared row length of 1."""
+    centred = rows - rows.mean(axis=0, dtype=float)
+    size = np.sqrt((centred**2).sum(axis=1).mean())
+    return (centred / (size if size > 1e-6 else 1.0)).astype(np.float32)
+
+
+def _narrowed(inputs: Matrix, rng: np.random.Generator) -> Matrix:
+    """The inputs for the ridge fit; very wide ones are projected at random to keep it cheap."""
+    if inputs.shape[1] > _WIDEST_INPUT:
+        inputs = inputs @ rng.standard_normal((inputs.shape[1], _WIDEST_INPUT))
+    return _unit_size(inputs)

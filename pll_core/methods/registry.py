@@ -1,0 +1,37 @@
+"""The methods by name."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pll_core.errors import InputError
+from pll_core.methods.auto import Auto
+from pll_core.methods.contract import Method
+from pll_core.methods.dawid_skene import DawidSkene
+from pll_core.methods.majority import Majority
+from pll_core.methods.pl_le import PlLe
+from pll_core.methods.pll_if_nn import PllIfNn
+from pll_core.methods.pll_if_svm import PllIfSvm
+from pll_core.methods.settings import settings_of
+
+METHODS: dict[str, type[Method]] = {
+    method.name: method for method in (Auto, PllIfSvm, PllIfNn, PlLe, Majority, DawidSkene)
+}
+
+
+def method_class(name: str) -> type[Method]:
+    if name not in METHODS:
+        raise InputError(f"There is no method {name!r}. Choose from: {', '.join(METHODS)}.")
+    return METHODS[name]
+
+
+def check_setting_names(name: str, settings: Mapping[str, Any]) -> None:
+    known = settings_of(method_class(name))
+    if unknown := [key for key in settings if key not in known]:
+        choices = ", ".join(known) or "none"
+        raise InputError(f"{name} has no setting {unknown[0]!r}. Its settings: {choices}.")
+
+
+def build_method(name: str, settings: Mapping[str, Any]) -> Method:
+    """The named method with these settings, checked."""
+    check_setting_names(name, settings)
+    return method_class(name)(**settings)

@@ -1,0 +1,89 @@
+"""The Gaussian kernel and its Nyström features."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pll_core.arrays import Matrix, Vector
+from pll_core.numerics.triangular import inverse_root, times_root
+
+_JITTER = 1e-3  # keeps duplicate landmarks factorable in single precision
+
+
+def squared_distances(a: Matrix, b: Matrix) -> Matrix:
+    """|a_i - b_j|², rows of a x rows of b."""
+    squares = a @ (-2 * b.T)
+    squares += np.einsum("ij,ij->i", a, a)[:, None]
+    squares += np.einsum("ij,ij->i", b, b)
+    return np.maximum(squares, 0, out=squares)
+
+
+def mean_distance(points: Matrix, most: int = 400) -> float:
+    """The mean distance between evenly spaced rows; 1 if they all coincide."""
+    sample = points[:: -(-len(points) // most)].astype(float)
+    sample -= sample.mean(axis=0)
+    total = np.sqrt(squared_distances(sample, sample)).sum()
+    mean = float(total / max(len(sample) * (len(sample) - 1), 1))
+    return mean if mean > 1e-9 else 1.0
+
+
+def gaussian_kernel(a: Matrix, b: Matrix, width: float) -> Matrix:
+    """exp(-|a_i - b_j|² / (2 width²))."""
+    kernel = squared_distances(a, b)
+    kernel *= -0.5 / width**2
+    # Smaller values would be subnormal in later products, which slows BLAS many times over.
+    return np.exp(np.maximum(kernel, -30, out=kernel), out=kernel)
+
+
+@dataclass(frozen=True)
+class KernelMap:
+    """Features whose inner products approximate the Gaussian kernel: phi(x) = R k(landmarks, x).
+
+    `root` is R, the inverse Cholesky factor of the landmarks' own kernel matrix.
+    """
+
+    centre: Vector
+    landmarks: Matrix
+    width: float
+    root: Matrix
+
+    @classmethod
+    def learn(
+        cls, points: Matrix, count: int, relative_width: float, rng: np.random.Generator
+    ) -> "KernelMap":
+        """Draw `count` landmarks; the width is a multiple of their mean distance."""
+        drawn = points[rng.permutation(len(points))[:count]]
+        centre = drawn.mean(axis=0)
+        landmarks = (drawn - centre).astype(np.float32)
+        width = relative_width * mean_distance(landmarks)
+        root = inverse_root(gaussian_kernel(landmarks, landmarks, width), _JITTER)
+        return cls(centre, landmarks, width, root)
+
+    def similarities(self, points: Matrix) -> Matrix:
+        """k(x, landmarks), items x landmarks."""
+        centred = (points - self.centre).clip(-1e15, 1e15).astype(np.float32)
+        return gaussian_kernel(centred, self.landmarks, self.width)
+
+    def __call__(self, points: Matrix) -> Matrix:
+        return times_root(self.similarities(points), self.root)
+
+
+@dataclass(frozen=True)
+class KernelScores:
+    """A fitted model reduced to what prediction needs: k(x, landmarks) @ weights + offset."""
+
+    centre: Vector
+    landmarks: Matrix
+    width: float
+    weights: Matrix
+    offset: Vector
+
+    @classmethod
+    def of(cls, kernel_map: KernelMap, weights: Matrix, offset: Vector) -> "KernelScores":
+        """From weights on the map's features."""
+        folded = kernel_map.root.T @ weights
+        return cls(kernel_map.centre, kernel_map.landmarks, kernel_map.width, folded, offset)
+
+    def __call__(self, points: Matrix) -> Matrix:
+        centred = (points - self.centre).clip(-1e15, 1e15).astype(self.landmarks.dtype)
+        return gaussian_kernel(centred, self.landmarks, self.width) @ self.weights + self.offset

@@ -1,0 +1,104 @@
+"""From scores to probabilities and from probabilities to labels."""
+
+import numpy as np
+from scipy.optimize import minimize
+
+from pll_core.arrays import Indices, Mask, Matrix, Vector
+
+_TIE = 1e-9
+_WEIGHT_SPREAD = 10.0
+_MOST_ROWS = 10_000
+
+
+def normalised(weights: Matrix) -> Matrix:
+    """Rows scaled to sum to 1; an all-zero row becomes uniform."""
+    weights = np.where(weights.any(axis=1, keepdims=True), weights, 1.0)
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def softmax(logits: Matrix) -> Matrix:
+    """Row by row. Each row needs one finite entry."""
+    return _softmax_columns(np.array(logits.T, dtype=float, order="C"))[0].T
+
+
+def _softmax_columns(logits: Matrix) -> tuple[Matrix, Vector]:
+    """Softmax and log-sum-exp down each column, in place: NumPy reduces short rows slowly."""
+    top = logits.max(axis=0)
+    logits -= top
+    weights = np.exp(logits, out=logits)
+    total = weights.sum(axis=0)
+    weights /= total
+    return weights, top + np.log(total)
+
+
+def log_mask(possible: Mask) -> Matrix:
+    """0 where possible, minus infinity elsewhere."""
+    return np.where(possible, 0.0, -np.inf)
+
+
+def log_frequencies(distributions: Matrix) -> Vector:
+    """Each label's log share of the items, averaged with a uniform share.
+
+    A prior that is re-estimated from its own effect would otherwise wipe out the rare labels.
+    """
+    return np.log((distributions.mean(axis=0) + 1 / distributions.shape[1]) / 2)
+
+
+def with_frequencies(scores: Matrix, distributions: Matrix) -> Matrix:
+    """Models x items x classes: the labels' log frequencies, then `scores`."""
+    prior = np.broadcast_to(log_frequencies(distributions), (1, *distributions.shape))
+    return np.concatenate([prior, scores], dtype=np.float32)
+
+
+def leaders(scores: Matrix) -> Mask:
+    """The entries that share their row's highest score."""
+    return scores >= scores.max(axis=1, keepdims=True) - _TIE
+
+
+def random_choice(options: Mask, rng: np.random.Generator) -> Indices:
+    """One of each row's marked columns. Class order must never break a tie."""
+    drawn = np.floor(rng.random(len(options)) * options.sum(axis=1))
+    return (options.cumsum(axis=1) > drawn[:, None]).argmax(axis=1)
+
+
+def fit_score_weights(
+    scores: Matrix,
+    evidence: Matrix,
+    start: Vector | None = None,
+    *,
+    base: Vector | None = None,
+    steps: int = 10,
+) -> tuple[Vector, float]:
+    """Weights w >= 0 under which the scores best predict the annotations.
+
+    Maximises  sum_i log sum_c softmax(base + sum_k w_k scores_k)_ic exp(evidence_ic)  under a wide
+    normal prior on sum(w), which keeps separable or tiny sets finite. `scores` is models x items x
+    classes, and `evidence` the items x classes log-likelihood of the annotations. Returns the
+    weights and the log-likelihood that they gain over w = 0.
+    """
+    stride = -(-len(evidence) // _MOST_ROWS)
+    known = np.ascontiguousarray(evidence[::stride].T)
+    flat = np.array(scores[:, ::stride].transpose(0, 2, 1), dtype=float, order="C")
+    flat = flat.reshape(len(scores), -1)
+    n_items = known.shape[1]
+
+    def loss(weights: Vector) -> tuple[float, Vector]:
+        logits = np.einsum("k,kj->j", weights, flat).reshape(known.shape)
+        if base is not None:
+            logits += base[:, None]
+        posterior, joint = _softmax_columns(logits + known)
+        prior, total = _softmax_columns(logits)
+        excess = weights.sum() / _WEIGHT_SPREAD
+        value = (total - joint).sum() + excess**2 / 2
+        slope = np.einsum("kj,j->k", flat, (prior - posterior).ravel()) + excess / _WEIGHT_SPREAD
+        return value / n_items, slope / n_items
+
+    found = minimize(
+        loss,
+        np.full(len(scores), 3 / len(scores)) if start is None else start,
+        jac=True,
+        method="L-BFGS-B",
+        bounds=[(0, None)] * len(scores),
+        options={"maxiter": steps, "ftol": 1e-5},
+    )
+    return found.x, float((loss(np.zeros(len(scores)))[0] - found.fun) * n_items)

@@ -1,0 +1,53 @@
+"""Ridge regression with exact leave-one-out scores."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pll_core.arrays import Matrix, Vector
+from pll_core.numerics.triangular import inverse_root, times_root
+
+_ROWS = 8192
+
+
+class RidgeSmoother:
+    """Ridge fits with a free intercept on one basis, for several penalties, factorised once.
+
+    `basis` (items x features) is centred in place and kept. Nothing is items x items.
+    """
+
+    def __init__(self, basis: Matrix, penalties: Sequence[float]) -> None:
+        self.centre = basis.mean(axis=0, dtype=float).astype(basis.dtype)
+        basis -= self.centre
+        self.basis = basis
+        gram = basis.T @ basis
+        # A penalty below the rounding error of the Gram matrix would not keep it definite.
+        least = 8 * np.finfo(gram.dtype).eps * np.trace(gram)
+        self.roots = [inverse_root(gram, max(penalty, float(least))) for penalty in penalties]
+        self.leverages = np.stack([self._leverage(root) for root in self.roots])
+
+    def _leverage(self, root: Matrix) -> Vector:
+        """h_i = x_iᵀ (XᵀX + penalty I)⁻¹ x_i + 1/n."""
+        parts = []
+        for start in range(0, len(self.basis), _ROWS):
+            whitened = times_root(self.basis[start : start + _ROWS], root)
+            parts.append(np.einsum("ij,ij->i", whitened, whitened))
+        return np.minimum(np.concatenate(parts) + 1 / len(self.basis), 1 - 1e-4)
+
+    def coefficients(self, targets: Matrix) -> Matrix:
+        """Penalties x features x classes, for targets that are items x classes."""
+        moments = self.basis.T @ self._centred(targets)
+        return np.stack([root.T @ (root @ moments) for root in self.roots])
+
+    def leave_one_out(self, targets: Matrix) -> Matrix:
+        """Each item's prediction from all the others, less the mean target: (f - h t) / (1 - h).
+
+        Penalties x items x classes.
+        """
+        fitted = self.basis @ np.hstack(list(self.coefficients(targets)))
+        fitted = fitted.reshape(len(targets), len(self.roots), -1).transpose(1, 0, 2)
+        h = self.leverages[:, :, None]
+        return (fitted - h * self._centred(targets)) / (1 - h)
+
+    def _centred(self, targets: Matrix) -> Matrix:
+        return (targets - targets.mean(axis=0)).astype(self.basis.dtype)

@@ -1,0 +1,114 @@
+"""From a dataset to a result."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from pll_core.arrays import Indices
+from pll_core.dataset import ANONYMOUS, Dataset, natural_key
+from pll_core.errors import InputError, counted, quoted
+from pll_core.methods.contract import Fit, Problem
+from pll_core.methods.registry import build_method
+from pll_core.progress import Progress, silent
+from pll_core.result import Recipe, Result
+
+
+def disambiguate(
+    dataset: Dataset,
+    method: str = "auto",
+    *,
+    seed: int = 0,
+    exclude: Iterable[str] = (),
+    distinct_groups: bool = False,
+    progress: Progress = silent,
+    **settings: Any,
+) -> Result:
+    """Find each item's label.
+
+    `exclude` names annotators whose answers are ignored. With `distinct_groups`, the items of one
+    group get different labels. `progress` is called with the share done and a description.
+    `settings` are the method's own. The order of rows in the input does not affect the result.
+    """
+    excluded = (exclude,) if isinstance(exclude, str) else tuple(exclude)
+    return run(dataset, Recipe(method, settings, seed, excluded, distinct_groups), progress)
+
+
+def run(dataset: Dataset, recipe: Recipe, progress: Progress = silent) -> Result:
+    """The same from a recipe; the result's recipe spells out every setting."""
+    started = time.perf_counter()
+    method = build_method(recipe.method, recipe.settings)
+    if not isinstance(recipe.seed, int | np.integer) or recipe.seed < 0:
+        raise InputError(f"The seed must be a whole number from 0 up, not {recipe.seed!r}.")
+    dataset = dataset.without(recipe.excluded)
+    rows, columns = _sorted(dataset.items), _sorted(dataset.labels)
+    problem = _problem(dataset, columns, recipe.distinct_groups).take(rows)
+    fit = _restored(method.fit(problem, recipe.seed, progress), rows, columns)
+    fit.notes.extend(_warnings(dataset, fit))
+    recipe = replace(recipe, settings=asdict(method), seed=int(recipe.seed))
+    return Result(dataset, recipe, fit, time.perf_counter() - started)
+
+
+def _sorted(names: tuple[str, ...]) -> Indices:
+    keys = [natural_key(name) for name in names]
+    return np.array(sorted(range(len(names)), key=keys.__getitem__), dtype=np.intp)
+
+
+def _renumbered(indices: Indices, order: Indices) -> Indices:
+    """Where each index stands in `order`; -1 stays -1."""
+    return np.append(np.argsort(order), ANONYMOUS)[indices]
+
+
+def _problem(dataset: Dataset, columns: Indices, distinct_groups: bool) -> Problem:
+    """The dataset without its truth, with labels and annotators in sorted order."""
+    answers, groups = dataset.answers, None
+    if answers is not None:
+        people = _renumbered(answers.annotator, _sorted(dataset.annotators))
+        answers = replace(answers, annotator=people, label=_renumbered(answers.label, columns))
+    if distinct_groups:
+        if dataset.groups is None:
+            raise InputError('The items have no groups to keep distinct. Add a "group" column.')
+        groups = np.unique(["", *dataset.groups], return_inverse=True)[1][1:] - 1
+    return Problem(
+        dataset.candidates[:, columns],
+        _renumbered(dataset.label_indices(dataset.gold), columns),
+        dataset.features,
+        answers,
+        None if dataset.allowed is None else dataset.allowed[:, columns],
+        groups,
+    )
+
+
+def _restored(fit: Fit, rows: Indices, columns: Indices) -> Fit:
+    """The fit in the dataset's order. The model keeps its labels sorted by name."""
+    back = np.argsort(rows)
+    cells = np.ix_(back, np.argsort(columns))
+    return replace(
+        fit,
+        distributions=fit.distributions[cells],
+        influence=fit.influence[cells],
+        details={name: values[cells] for name, values in fit.details.items()},
+        labels=np.append(columns, -1)[fit.labels[back]],
+        conflict=fit.conflict[back],
+    )
+
+
+def _warnings(dataset: Dataset, fit: Fit) -> list[str]:
+    notes = []
+    if dataset.features is None:
+        notes.append("The items have no features, so the result rests on the annotations alone.")
+    if dataset.candidates.sum(axis=1).max() <= 1:
+        doubts = dataset.answers is not None and fit.model["uses_features"]
+        notes.append(
+            "No item has more than one candidate, so there is nothing to disambiguate"
+            + ("; the features can only cast doubt on single labels." if doubts else ".")
+        )
+    unused = np.setdiff1d(np.flatnonzero(dataset.candidates.any(axis=0)), fit.labels)
+    if len(unused):
+        notes.append(f"No item was given {quoted(dataset.labels[c] for c in unused)}.")
+    if fit.conflict.any():
+        stuck = counted(int(fit.conflict.sum()), "item")
+        notes.append(f"{stuck} are in groups with too few candidates to differ; they are flagged.")
+    return notes

@@ -1,0 +1,210 @@
+"""The outcome of one run on one dataset."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pll_core.arrays import Indices, Mask, Matrix, Vector
+from pll_core.dataset import Dataset
+from pll_core.methods.contract import Fit
+from pll_core.numerics.probability import leaders
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides a run besides the data."""
+
+    method: str = "auto"
+    settings: dict[str, Any] = field(default_factory=dict)
+    seed: int = 0
+    excluded: tuple[str, ...] = ()
+    distinct_groups: bool = False
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A label, a confidence and the reasons for every item, in the dataset's order.
+
+    Public: `to_frame`, `labels`, `confidence`, `distributions`, `influence`, `label_impacts`,
+    `generalized_distributions`, `history`, `notes` and `accuracy`. Matrices are items x labels.
+    `dataset` is the data as the run saw it, without the answers of excluded annotators.
+    """
+
+    dataset: Dataset
+    recipe: Recipe
+    fit: Fit
+    seconds: float
+
+    def __repr__(self) -> str:
+        return f"<Result of {self.recipe.method}: {len(self.dataset.items):,} items>"
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """Each item's label; "" where there is no evidence."""
+        return np.array([*self.dataset.labels, ""], dtype=object)[self.fit.labels].tolist()
+
+    @cached_property
+    def confidence(self) -> Vector:
+        """The estimated probability that each label is right; NaN where there is none."""
+        return np.where(self.fit.labels >= 0, self._at_label(self.distributions), np.nan)
+
+    @property
+    def distributions(self) -> Matrix:
+        return self.fit.distributions
+
+    @property
+    def influence(self) -> Matrix:
+        """The model's support for each label; docs/methods.md gives each method's meaning."""
+        return self.fit.influence
+
+    @property
+    def label_impacts(self) -> Matrix | None:
+        """The PLL-IF paper's |Δw|₁ of each candidate, for the PLL-IF methods."""
+        return self.fit.details.get("label_impacts")
+
+    @property
+    def generalized_distributions(self) -> Matrix | None:
+        """The distributions that PL-LE recovered, with non-candidates below zero."""
+        return self.fit.details.get("generalized_distributions")
+
+    @property
+    def history(self) -> list[dict[str, float]]:
+        return self.fit.history
+
+    @property
+    def notes(self) -> list[str]:
+        return self.fit.notes
+
+    @cached_property
+    def correct(self) -> Vector:
+        """1 or 0 against the true label; NaN where that is unknown, or was given as gold."""
+        truth = self.dataset.truth or ("",) * len(self.labels)
+        right = [
+            label == true if true else np.nan
+            for label, true in zip(self.labels, truth, strict=True)
+        ]
+        return np.where(self.flags["gold"], np.nan, np.array(right, dtype=float))
+
+    @property
+    def accuracy(self) -> float | None:
+        """The share of right labels where the truth is known, leaving gold items out."""
+        scored = self.correct[~np.isnan(self.correct)]
+        return float(scored.mean()) if len(scored) else None
+
+    @cached_property
+    def runner_up(self) -> Indices:
+        """The likeliest other label; -1 if no other is possible."""
+        others = self.distributions.copy()
+        others[np.arange(len(others)), self.fit.labels] = 0
+        return np.where(
+            (others.max(axis=1) > 0) & (self.fit.labels >= 0), others.argmax(axis=1), -1
+        )
+
+    @cached_property
+    def overruled(self) -> Mask:
+        """Items whose label is not among those with the most votes."""
+        return self.dataset.candidates.any(axis=1) & ~self._at_label(leaders(self.dataset.votes))
+
+    @cached_property
+    def flags(self) -> dict[str, Mask]:
+        """What a reader should know about each item's label."""
+        dataset, labelled = self.dataset, self.fit.labels >= 0
+        annotated, gold = dataset.candidates.any(axis=1), dataset.label_indices(dataset.gold) >= 0
+        featureless = np.zeros_like(gold)
+        if dataset.features is not None:
+            featureless = np.isnan(dataset.features).all(axis=1)
+        return {
+            "gold": gold,
+            "no evidence": ~labelled,
+            "no annotation": labelled & ~annotated & ~gold,
+            "outside the candidates": annotated & ~self._at_label(dataset.candidates),
+            "tie": labelled & (leaders(self.distributions).sum(axis=1) > 1),
+            "group conflict": self.fit.conflict,
+            "no features": featureless,
+        }
+
+    def _at_label(self, values: Any) -> Any:
+        return values[np.arange(len(values)), self.fit.labels]
+
+    def to_frame(self, *, probabilities: bool = False) -> pd.DataFrame:
+        """One row per item: item, label, confidence, candidates, runner_up, flags and reason.
+
+        With `probabilities`, a column `p:<label>` follows for every label.
+        """
+        dataset = self.dataset
+        names = np.array([*dataset.labels, ""], dtype=object)
+        flags = np.array(list(self.flags), dtype=object)
+        columns: dict[str, Any] = {
+            "item": dataset.items,
+            "label": self.labels,
+            "confidence": self.confidence,
+            "candidates": ["|".join(names[:-1][row]) for row in dataset.candidates],
+            "runner_up": names[self.runner_up],
+            "flags": ["|".join(flags[row]) for row in np.transpose(list(self.flags.values()))],
+            "reason": [self.reason(row) for row in range(len(dataset.items))],
+        }
+        if probabilities:
+            columns |= {
+                f"p:{name}": self.distributions[:, c] for c, name in enumerate(dataset.labels)
+            }
+        return pd.DataFrame(columns)
+
+    def reason(self, row: int) -> str:
+        """Why this item got its label, in a sentence or two."""
+        for flag, sentence in _FLAG_REASONS.items():
+            if self.flags[flag][row]:
+                return sentence
+        label, rival = self.fit.labels[row], self.runner_up[row]
+        votes = self.dataset.votes[row]
+        if self.dataset.answers is None:
+            if rival < 0 or votes.sum() == 1:
+                return (
+                    "It is the only candidate left."
+                    if votes.sum() > 1
+                    else "It is the only candidate."
+                )
+            opening = f"It is one of {votes.sum():.0f} candidates."
+        else:
+            opening = f"It has {votes[label]:.0f} of {self._answer_counts[row]:.0f} votes."
+        return opening if rival < 0 else f"{opening} {self._contest(row, label, rival)}".strip()
+
+    @cached_property
+    def _answer_counts(self) -> Vector:
+        assert self.dataset.answers is not None
+        return self.dataset.answers.per_item(len(self.labels))
+
+    def _contest(self, row: int, label: int, rival: int) -> str:
+        """What decided between the label and its runner-up."""
+        other, votes = f'"{self.dataset.labels[rival]}"', self.dataset.votes[row]
+        ours, theirs = self.influence[row, [label, rival]]
+        if self.distributions[row, label] < self.distributions[row, rival]:
+            return f"{other} went to another item of its group."
+        if self.recipe.settings.get("rule") == "max-impact":
+            return f"It has a larger label impact than {other}."
+        by_features = bool(self.fit.model["uses_features"])
+        scores = f"influence {ours:+.2f} against {theirs:+.2f}"
+        if by_features and ours > theirs:
+            return f"Similar items favour it over {other} ({scores})."
+        if votes[label] > votes[rival]:
+            return (
+                f"That outweighs similar items, which favour {other} ({scores})."
+                if by_features
+                else ""
+            )
+        if self.dataset.answers is not None:
+            cause = "the voters' records and how common each label is"
+        else:
+            cause = "how often each label is true or a false candidate elsewhere"
+        cause += ", and the rest of its group" * self.recipe.distinct_groups
+        return f"It beats {other} given {cause}" + (f", despite {scores}." if by_features else ".")
+
+
+_FLAG_REASONS = {
+    "gold": "It was given as a known label.",
+    "no evidence": "It has no annotation, and no features that could stand in.",
+    "no annotation": "It has no annotation; the label is predicted from its features.",
+    "tie": "The evidence is level, so the label was drawn by lot.",
+}
