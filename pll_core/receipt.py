@@ -52,7 +52,9 @@ class Receipt:
         lines = []
         for file in self.files:
             asked = f', question "{file.question}"' if file.question else ""
-            lines.append(f"{file.name}: {file.format}, {file.rows:,} rows{asked}")
+            lines.append(
+                f"{file.name}: {file.format}, {file.rows:,} row{'s' * (file.rows != 1)}{asked}"
+            )
             lines += [f"  {role}: {abridged(names)}" for role, names in file.columns.items()]
         lines.append(f"Rows: {self.read:,} read, {self.used:,} used.")
         lines += [f"  dropped, {why}: {count:,}" for why, count in sorted(self.dropped.items())]

@@ -1,0 +1,140 @@
+"""Giving features to items that have only a picture or a text."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pll_core.arrays import Matrix, Vector
+from pll_core.dataset import Dataset
+from pll_core.errors import InputError, counted, quoted
+from pll_core.features import builtin
+from pll_core.features.cache import EmbeddingCache, content_key
+from pll_core.features.pretrained import DEFAULTS, EncoderUnavailableError, PretrainedEncoder
+from pll_core.pictures import Picture, UnreadablePictureError, decode
+from pll_core.progress import Progress, part, silent
+from pll_core.receipt import Receipt
+
+BUILTIN, NONE = "builtin", "none"
+_BATCH = 32
+
+
+def with_features(
+    dataset: Dataset,
+    image_encoder: str | None = None,
+    text_encoder: str | None = None,
+    progress: Progress = silent,
+) -> Dataset:
+    """Embed the pictures and texts side by side, unless features were given.
+
+    An encoder is a hub name, a folder, "builtin" or "none". The default is a pretrained one where
+    it can be had, and the built-in features otherwise.
+    """
+    pictures = None if image_encoder == NONE else dataset.pictures
+    texts = None if text_encoder == NONE else dataset.texts
+    if dataset.features is not None or not (pictures or texts):
+        return dataset
+    receipt = replace(dataset.receipt, notes=list(dataset.receipt.notes))
+    split = 0.0 if not pictures else 0.8 if texts else 1.0
+    blocks = []
+    if pictures:
+        encoder = _encoder("image", image_encoder, receipt, part(progress, 0, split))
+        vectors = _picture_vectors(pictures, encoder, part(progress, 0, split))
+        rows = zip(dataset.items, pictures, vectors, strict=True)
+        if unread := [item for item, picture, vector in rows if picture and vector is None]:
+            receipt.note(
+                f"Could not read the picture of {counted(len(unread), 'item')}: {quoted(unread)}."
+            )
+        blocks.append(_stacked(vectors))
+    if texts:
+        encoder = _encoder("text", text_encoder, receipt, part(progress, split, 1))
+        blocks.append(_stacked(_text_vectors(texts, encoder, part(progress, split, 1))))
+        if blank := texts.count(""):
+            receipt.note(f"No text for {counted(blank, 'item')}.")
+    features = np.hstack(blocks)
+    return replace(dataset, features=features if features.size else None, receipt=receipt)
+
+
+def _encoder(
+    kind: str, name: str | None, receipt: Receipt, progress: Progress
+) -> PretrainedEncoder | None:
+    """None stands for the built-in features. A named encoder is never swapped for them."""
+    what, fallback = ("pictures", builtin.PICTURES) if kind == "image" else ("texts", builtin.TEXT)
+    if name == BUILTIN:
+        receipt.note(f"The {what} were described with {fallback}.")
+        return None
+    model = name or DEFAULTS[kind]
+    progress(0, f"Loading {model}")
+    try:
+        encoder = PretrainedEncoder(kind, model)
+    except EncoderUnavailableError as error:
+        if name is not None:
+            raise InputError(
+                f'The encoder "{name}" cannot be used: {error}. '
+                f"Check the name or folder, or use --{kind}-encoder builtin."
+            ) from None
+        receipt.note(f"The {what} were described with {fallback}, not with {model}: {error}.")
+        return None
+    receipt.note(f"The {what} were embedded with {model}.")
+    return encoder
+
+
+def _stacked(vectors: Sequence[Vector | None]) -> Matrix:
+    size = next((len(vector) for vector in vectors if vector is not None), 0)
+    return np.array([np.full(size, np.nan) if v is None else v for v in vectors], dtype=float)
+
+
+def _picture_vectors(
+    pictures: Sequence[Picture | None], encoder: PretrainedEncoder | None, progress: Progress
+) -> list[Vector | None]:
+    keys: dict[Picture | None, str] = {}
+    for picture in filter(None, pictures):
+        with suppress(UnreadablePictureError):
+            keys[picture] = content_key(picture.read())
+    files = {key: picture for picture, key in keys.items() if picture}
+    vectors = _encode(
+        sorted(files), lambda key: decode(files[key].read(), 512), encoder, progress, "pictures"
+    )
+    return [vectors.get(keys.get(picture, "")) for picture in pictures]
+
+
+def _text_vectors(
+    texts: Sequence[str], encoder: PretrainedEncoder | None, progress: Progress
+) -> list[Vector | None]:
+    # A fixed order keeps the result apart from row order; by length, batches need little padding.
+    distinct = sorted(set(texts) - {""}, key=lambda text: (len(text), text))
+    if encoder is None:
+        progress(0, "Describing the texts")
+        by_text = dict(zip(distinct, builtin.text_features(distinct), strict=True))
+        return [by_text.get(text) for text in texts]
+    by_key = {content_key(text.encode()): text for text in distinct}
+    vectors = _encode(list(by_key), by_key.__getitem__, encoder, progress, "texts")
+    return [vectors.get(content_key(text.encode())) for text in texts]
+
+
+def _encode(
+    keys: list[str],
+    fetch: Callable[[str], Any],
+    encoder: PretrainedEncoder | None,
+    progress: Progress,
+    what: str,
+) -> dict[str, Vector]:
+    """Batch by batch, saving each, so that an interrupted run resumes where it stopped."""
+    cache = encoder and EmbeddingCache(encoder.identity)
+    vectors = cache.get(keys) if cache else {}
+    pending = [key for key in keys if key not in vectors]
+    for start in range(0, len(pending), _BATCH):
+        progress(start / len(pending), f"Embedding {what}: {start:,} of {len(pending):,}")
+        batch = {}
+        for key in pending[start : start + _BATCH]:
+            with suppress(UnreadablePictureError):
+                batch[key] = fetch(key)
+        if encoder is None or cache is None:
+            vectors |= {key: builtin.picture_features(image) for key, image in batch.items()}
+        elif batch:
+            fresh = dict(zip(batch, encoder(list(batch.values())), strict=True))
+            cache.put(fresh)
+            vectors |= fresh
+    return vectors

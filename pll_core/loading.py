@@ -1,0 +1,54 @@
+"""From files to a dataset with features."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import TypeAlias
+
+from pll_core.dataset import Dataset
+from pll_core.features.embedding import with_features
+from pll_core.progress import Progress, silent
+from pll_core.readers.job import read_job
+from pll_core.readers.reading import Choices
+
+File: TypeAlias = str | PathLike[str]
+
+
+def load(
+    *inputs: File | Iterable[File],
+    items: File | Iterable[File] = (),
+    question: str | None = None,
+    truth: File | None = None,
+    gold: File | None = None,
+    layout: str | None = None,
+    columns: Mapping[str, str | Iterable[str]] | None = None,
+    label_separator: str | None = None,
+    image_encoder: str | None = None,
+    text_encoder: str | None = None,
+    progress: Progress = silent,
+) -> Dataset:
+    """Read one or more files of annotations as one job; docs/formats.md describes them.
+
+    `items` are tables, arrays, folders or zips of features, pictures or text. `truth` only scores
+    a result, while `gold` labels are held fixed. `question`, `layout`, `columns` (role to column
+    names) and `label_separator` override what would be detected. Without given features, pictures
+    and texts are embedded; an encoder is a hub name, a folder, "builtin" or "none".
+
+    Raises `InputError` for anything that cannot be read.
+    """
+    roles = {
+        role: [names] * bool(names) if isinstance(names, str) else list(names)
+        for role, names in (columns or {}).items()
+    }
+    dataset = read_job(
+        [path for group in inputs for path in _paths(group)],
+        _paths(items or ()),
+        None if truth is None else Path(truth),
+        None if gold is None else Path(gold),
+        Choices(question, layout, roles, label_separator),
+    )
+    return with_features(dataset, image_encoder, text_encoder, progress)
+
+
+def _paths(files: File | Iterable[File]) -> list[Path]:
+    return [Path(files)] if isinstance(files, str | PathLike) else [Path(file) for file in files]

@@ -1,0 +1,122 @@
+"""The meaning of one cell: a name, a flag, or a set of labels."""
+
+import ast
+import json
+import re
+import unicodedata
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+TRUE = frozenset({"true", "yes", "y", "x", "on", "1", "1.0"})
+FALSE = frozenset({"false", "no", "n", "off", "0", "0.0", ""})
+PATH_JOIN = " > "
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+# The guard that `project.export` puts before text that a spreadsheet would run as a formula.
+_GUARDED = re.compile(r"'+[=+@-].", re.DOTALL)
+
+
+def clean(text: str) -> str:
+    """Text as written, apart from surrounding spaces and Unicode normalisation."""
+    text = text.strip()
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.strip("\u200b").strip())
+    return text[1:] if text.startswith("'") and _GUARDED.match(text) else text
+
+
+def is_true(value: Any) -> bool:
+    return str(value).casefold() in TRUE
+
+
+def literal(cell: str) -> Any:
+    """The list or object that a cell spells in JSON or Python, or None if it is plain text."""
+    if cell[:1] + cell[-1:] not in ("[]", "{}", "()"):
+        return None
+    try:
+        return json.loads(cell)
+    except (ValueError, RecursionError):
+        pass
+    inner = re.sub(rf"np\.\w+\(({_QUOTED}|[\d.-]+)\)", r"\1", cell[1:-1].strip())
+    if re.fullmatch(rf"(?:(?:{_QUOTED}|-?[\d.]+)(?:\s+|$))+", inner):  # as NumPy prints arrays
+        inner = ",".join(re.findall(rf"{_QUOTED}|-?[\d.]+", inner)) + (
+            "," if cell[0] != "(" else ""
+        )
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            value = ast.literal_eval(cell[0] + inner + cell[-1])
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return None
+    if isinstance(value, tuple | set):
+        return sorted(value, key=str)
+    return value if isinstance(value, list | dict) else None
+
+
+def names_in(value: Any) -> tuple[str, ...]:
+    """The labels in a parsed value: a scalar, a list, or a `choices` or `taxonomy` object."""
+    if isinstance(value, dict):
+        if isinstance(paths := value.get("taxonomy"), list):
+            return tuple(PATH_JOIN.join(names_in(path)) for path in paths)
+        return names_in(value.get("choices", value.get("rating")))
+    if isinstance(value, list):
+        return tuple(name for entry in value for name in names_in(entry))
+    if isinstance(value, bool):
+        return (json.dumps(value),)
+    if isinstance(value, float) and value.is_integer():
+        return (str(int(value)),)
+    name = "" if value is None else clean(str(value).encode(errors="replace").decode())
+    return (name,) if name else ()
+
+
+def one_cell(cell: str) -> tuple[str, ...]:
+    """The labels in a cell that holds either a literal or one label as bare text."""
+    parsed = literal(cell)
+    return names_in(cell if parsed is None else parsed)
+
+
+def label_sets(
+    cells: Sequence[str], *, expect_sets: bool, separator: str | None = None
+) -> list[tuple[str, ...]]:
+    """Split a column of `a|b`, `a;b`, `a, b` or list literals.
+
+    The column's separator is the first of | ; and comma that it uses, so that "Smith, J|Doe, A"
+    holds two labels. Unless `expect_sets`, a semicolon or comma separates only where the parts
+    are labels elsewhere in the column: "Yes, surely" is then one label. An empty `separator`
+    turns splitting off.
+    """
+    sets: dict[str, tuple[str, ...]] = {}
+    plain = {}
+    for cell in dict.fromkeys(cells):
+        if (parsed := literal(cell)) is not None:
+            sets[cell] = names_in(parsed)
+        else:
+            listed = re.fullmatch(r"\[([^\[\]]*)\]|\{([^{}]*)\}", cell) if expect_sets else None
+            plain[cell] = cell[1:-1] if listed else cell
+    # Brackets are list syntax only if some cell lists several labels in them: [a, b].
+    if not any(cell != body and re.search("[|;,]", body) for cell, body in plain.items()):
+        plain = {cell: cell for cell in plain}
+    for mark in "|;," if separator is None else [separator] * bool(separator):
+        known = {name for names in sets.values() for name in names}
+        split = {
+            c: _split(body, mark) for c, body in plain.items() if mark in body and body not in known
+        }
+        first = expect_sets and all(len(names) < 2 for names in sets.values())
+        if not (first or mark in ("|", separator)):
+            known |= {body for body in plain.values() if mark not in body}
+            split = split if _parts_recur(list(split.values()), known) else {}
+        sets |= {cell: names for cell, names in split.items() if names}
+        plain = {cell: body for cell, body in plain.items() if cell not in sets}
+    sets |= {cell: names_in(body) for cell, body in plain.items()}
+    return [sets[cell] for cell in cells]
+
+
+def _split(cell: str, mark: str) -> tuple[str, ...]:
+    return names_in(cell.split(mark))
+
+
+def _parts_recur(splits: list[tuple[str, ...]], known: set[str]) -> bool:
+    """Whether most of these cells are made of parts that are known or occur in other cells."""
+    seen = Counter(name for names in splits for name in set(names))
+    made = sum(all(name in known or seen[name] > 1 for name in names) for names in splits)
+    anchored = any(name in known for name in seen)
+    return anchored and 2 * made >= len(splits)

@@ -1,0 +1,211 @@
+"""Giving a plain table's columns their roles, and reading what they say about the items."""
+
+import re
+from functools import cached_property
+
+import numpy as np
+
+from pll_core.arrays import Vector
+from pll_core.errors import quoted
+from pll_core.readers.numbers import Numbers
+from pll_core.readers.reading import Choices, ItemData
+from pll_core.readers.roles import NAMES, key
+from pll_core.readers.table import Table, unnamed
+from pll_core.readers.media import is_picture_name
+
+_ITEM_FIELDS = ("truth", "gold", "group", "image", "text")
+_SUSPECT_NAMES = {
+    "an id": r"(.*_)?(id|ids|uid|idx|index)|row|row_(no|num|number)|key|fold|split|level_0|#",
+    "a time": r"(.*_)?(timestamp|datetime|date|at)|(lead_|work_|start_|end_|unix_)?time(_.*)?",
+    "the truth": r"y|y_true|gt|target|(true|real|correct|actual)(_.*)?|(.*_)?(truth|label|class)",
+}
+
+
+class Columns:
+    """Hands out each column once. What nothing claims becomes a feature, or is reported."""
+
+    def __init__(self, table: Table, choices: Choices, *, strict: bool = True) -> None:
+        """Unless `strict`, a column that the user named may belong to another file."""
+        self.table, self.numbers = table, Numbers(table)
+        self.roles: dict[str, list[str]] = {}
+        self.notes: list[str] = []
+        for role, names in choices.columns.items():
+            shared = role in (*_ITEM_FIELDS, "features") or not strict
+            if not names or not shared or all(table.find(name) for name in names):
+                self.roles[role] = [table.require(name) for name in names]
+        self.forced = set(self.roles)
+        self._values: dict[str, Vector | None] = {}
+
+    @property
+    def free(self) -> list[str]:
+        taken = {name for names in self.roles.values() for name in names}
+        return [name for name in self.table.columns if name not in taken]
+
+    def matching(self, role: str) -> list[str]:
+        """The free columns with a usual name for this role, best first."""
+        free = set(self.free)
+        found = (self.table.find(name) for name in NAMES[role])
+        return list(dict.fromkeys(name for name in found if name in free))
+
+    def claim(self, role: str, column: str | None = None) -> str | None:
+        """The role's column: the user's choice, else `column`, else the best name."""
+        if role not in self.roles and (names := [column] if column else self.matching(role)[:1]):
+            self.roles[role] = names
+        return next(iter(self.roles.get(role, ())), None)
+
+    def values(self, column: str) -> Vector | None:
+        if column not in self._values:
+            self._values[column] = self.numbers.column(column)
+        return self._values[column]
+
+    def claim_item(self, *, repeats: bool = False) -> str | None:
+        """The id column. Where items must repeat, as in votes, an all-distinct `id` is a row's."""
+        if "item" in self.roles:
+            return self.claim("item")
+        named, first = self.matching("item"), self.free[:1]
+        stand_ins = [
+            n for n in self.free if re.search(r"_id$|^(name|sample|example|subject)$", key(n))
+        ]
+        stand_ins += self.matching("image")
+        if repeats:
+            options = named + stand_ins + self.matching("text") + first
+            specific = [name for name in named if key(name) != "id"]
+            options = specific or [name for name in options if not self._distinct(name)] or options
+            if named and key(named[0]) == "id" and options[0] in self.matching("text"):
+                options = named  # equal texts do not make two items one
+        else:
+            leading = [n for n in first if unnamed(n) or self._reads_as_names(n)]
+            options = named or [name for name in stand_ins + leading if self._distinct(name)]
+        return self.claim("item", options[0]) if options else None
+
+    def _distinct(self, column: str) -> bool:
+        return len(set(self.table.text(column))) == len(self.table)
+
+    def _reads_as_names(self, column: str) -> bool:
+        known = any(column in self.matching(role) for role in NAMES)
+        return not known and self.values(column) is None and self.numbers.vectors(column) is None
+
+    @cached_property
+    def ids(self) -> list[str] | None:
+        column = next(iter(self.roles.get("item", ())), None)
+        if column is None:
+            return None
+        ids = self.table.text(column)
+        if "" in ids:
+            cause = f'column "{column}" is empty. Give the item an id, or delete the row.'
+            raise self.table.error(ids.index(""), cause)
+        return ids
+
+    def claim_item_fields(self) -> None:
+        for role in _ITEM_FIELDS:
+            if role not in ("image", "text"):
+                self.claim(role)
+        if "image" not in self.roles:
+            preferred = self.matching("image") + self.free + self.roles.get("item", [])
+            pictured = (name for name in preferred if self._names_pictures(name))
+            named = [name for name in self.matching("image") if key(name) in NAMES["image"][:7]]
+            if column := next(pictured, next((n for n in named if self.values(n) is None), None)):
+                self.claim("image", column)
+        if worded := [name for name in self.matching("text") if self.values(name) is None]:
+            self.claim("text", worded[0])
+
+    def _names_pictures(self, column: str) -> bool:
+        sample = [str(cell) for cell in self.table.columns[column][:20].to_pylist() if cell]
+        return 2 * sum(map(is_picture_name, sample)) > len(sample)
+
+    def item_data(self, label_sets: list[tuple[str, ...]] | None = None) -> ItemData:
+        """Claim the remaining columns. `label_sets`, one per row, help to spot a truth column."""
+        self.claim_item_fields()
+        table = self.table
+        features = self._features(label_sets)
+        if "text" not in self.roles and (prose := [n for n in self.free if self.is_prose(n)]):
+            self.claim("text", prose[0])
+        if unused := self.free:
+            self.roles["not used"] = unused
+        return ItemData(
+            table.name,
+            self.ids,
+            len(table),
+            np.array(list(features.values())).T if features else None,
+            list(features),
+            {
+                role: table.text(self.roles[role][0])
+                for role in _ITEM_FIELDS
+                if self.roles.get(role)
+            },
+            folder=table.folder,
+            places=table.places,
+            unit=table.unit,
+        )
+
+    def is_prose(self, column: str) -> bool:
+        cells = [cell for cell in self.table.text(column) if cell]
+        distinct = len(set(cells)) > len(set(self.ids or cells)) / 2
+        return (
+            distinct and sum(c.count(" ") >= 3 and c[0] not in "[{" for c in cells) > len(cells) / 2
+        )
+
+    def _features(self, label_sets: list[tuple[str, ...]] | None) -> dict[str, Vector]:
+        forced = "features" in self.forced
+        features: dict[str, Vector] = {}
+        used, suspects = [], dict[str, list[str]]()
+        for name in self.roles["features"] if forced else self.free:
+            if not forced and (why := self.suspect_name(name)):
+                suspects.setdefault(why, []).append(name)
+            elif (values := self.values(name)) is not None:
+                if not forced and (why := self._suspect_values(name, values, label_sets)):
+                    suspects.setdefault(why, []).append(name)
+                elif np.isfinite(values).any():
+                    features[name] = values
+                    used.append(name)
+            elif (vectors := self.numbers.vectors(name)) is not None:
+                features |= {f"{name}[{n}]": column for n, column in enumerate(vectors.T)}
+                used.append(name)
+            elif forced:
+                self.numbers.column(name, required=True)
+        if used:
+            self.roles["features"] = used
+        for why, names in suspects.items():
+            self.notes.append(
+                f"{self.table.name}: {quoted(names)} {why}, and so is not a feature. "
+                "To use it, name the features with --column features=A,B."
+            )
+        return features
+
+    def suspect_name(self, name: str) -> str | None:
+        if name.casefold() == "y" and self.table.find("x"):
+            return None
+        if unnamed(name):
+            return "looks like an id"
+        found = (
+            what for what, pattern in _SUSPECT_NAMES.items() if re.fullmatch(pattern, key(name))
+        )
+        return next((f"looks like {what}" for what in found), None)
+
+    @cached_property
+    def _first_rows(self) -> list[int] | None:
+        """For each row, its item's first row; None if no item repeats."""
+        first: dict[str, int] = {}
+        rows = [first.setdefault(item, row) for row, item in enumerate(self.ids or ())]
+        return rows if len(first) < len(rows) else None
+
+    def _suspect_values(
+        self, name: str, values: Vector, label_sets: list[tuple[str, ...]] | None
+    ) -> str | None:
+        if "annotator" in self.roles and self._first_rows is not None:
+            if (np.abs(values - values[self._first_rows]) > 0).any():
+                return "differs between the answers on one item"
+        known = values[np.isfinite(values)]
+        if len(known) < 8 or (known != known.round()).any():
+            return None
+        distinct = np.unique(known)
+        n_items = len(set(self.ids)) if self.ids else len(values)
+        if len(distinct) == n_items >= 20 and distinct[-1] - distinct[0] == n_items - 1:
+            return "counts the rows like an id"
+        if any(((known > 9e8 * unit) & (known < 2.5e9 * unit)).all() for unit in (1, 1e3, 1e9)):
+            return "looks like a time"
+        if label_sets is not None and len(distinct) > 1:
+            pairs = zip(self.table.text(name), label_sets, strict=True)
+            if all(cell.removesuffix(".0") in names for cell, names in pairs if cell and names):
+                return "is always among the candidates like the truth"
+        return None

@@ -1,0 +1,213 @@
+"""Telling the plain layouts apart."""
+
+import re
+
+import numpy as np
+
+from pll_core.arrays import Vector
+from pll_core.errors import ChoiceError, InputError, quoted
+from pll_core.readers.cells import FALSE, TRUE, label_sets
+from pll_core.readers.columns import Columns
+from pll_core.readers.plain import read_candidates, read_long_votes
+from pll_core.readers.reading import Choices, Reading, pick_question
+from pll_core.readers.roles import key
+from pll_core.readers.table import Table, unnamed
+from pll_core.readers.wide import LABEL_PREFIX, read_indicators, read_wide_votes
+
+LAYOUTS = {
+    "candidates": read_candidates,
+    "long": read_long_votes,
+    "wide": read_wide_votes,
+    "indicator": read_indicators,
+}
+_PERSON = re.compile(
+    r"(annotator|ann|worker|rater|labell?er|coder|judge|user|person|expert|reviewer|turker)(_?\d+|_.+)"
+    r"|(vote|answer|[awr])_?\d+"
+)
+_FEATURE = re.compile(r"(f|x|v|feat|feature|dim|emb|embedding|pc|pixel|px)_?\d+|(feat|feature)_.*")
+
+
+def read_plain(table: Table, choices: Choices) -> Reading:
+    columns = Columns(table, choices)
+    layout = choices.layout or _layout_by_roles(columns)
+    questions = []
+    if layout in (None, "long", "candidates"):
+        annotator = columns.claim("annotator") if layout != "candidates" else None
+        questions = _label_columns(columns, choices, annotator is not None or layout is not None)
+        if questions:
+            spread = len(questions) > 1 and all(key(q).startswith("candidate") for q in questions)
+            picked = (
+                questions if spread else [pick_question(table.name, questions, choices.question)]
+            )
+            is_set = "candidates" in columns.forced or re.match(
+                "candidate|partial|label_set", key(picked[0])
+            )
+            layout = layout or ("candidates" if is_set and annotator is None else "long")
+            columns.roles.pop("candidates", None)
+            columns.roles.pop("label", None)
+            columns.roles["candidates" if layout == "candidates" else "label"] = picked
+            questions = [] if spread else questions
+        elif layout is not None or annotator is not None:
+            raise _no_labels(table)
+    columns.claim_item(repeats=bool(columns.roles.get("annotator")))
+    if layout in (None, "wide", "indicator"):
+        layout = _claim_wide_columns(columns, choices, layout)
+    assert layout is not None
+    reading = LAYOUTS[layout](columns, choices)
+    if len(questions) > 1:
+        reading.receipt.question, reading.receipt.questions = picked[0], questions
+    return reading
+
+
+def _layout_by_roles(columns: Columns) -> str | None:
+    roles = {"labels": "indicator", "annotators": "wide"}
+    return next((layout for role, layout in roles.items() if columns.roles.get(role)), None)
+
+
+def _no_labels(table: Table) -> InputError:
+    return InputError(
+        f"{table.name}: no labels were found in the columns {quoted(table.columns, 12)}. "
+        'Call the column of labels "candidates" or "label", or name it with --column label=NAME. '
+        "A file of features alone goes after --items."
+    )
+
+
+def _label_columns(columns: Columns, choices: Choices, needed: bool) -> list[str]:
+    """The columns that could each be the one column of labels."""
+    table = columns.table
+    if forced := columns.roles.get("candidates") or columns.roles.get("label"):
+        return forced
+    spread = [n for n in columns.free if re.fullmatch(r"candidate_?\d+", key(n))]
+    if spread and not all(_is_ticks(columns, name) for name in spread):
+        return spread
+    named = columns.matching("candidates") or columns.matching("label")
+    if len(named) == 1 and not needed and _ticks_beside(columns, named[0]):
+        named = []
+    if choices.question and (asked := table.find(choices.question)):
+        return list(dict.fromkeys([*named, asked]))
+    if named or not needed:
+        return named
+    probe = Columns(table, choices)
+    probe.claim("annotator")
+    probe.claim_item(repeats=bool(probe.roles.get("annotator")))
+    for role in ("time", "annotation", "status"):
+        probe.claim(role)
+    probe.claim_item_fields()
+    return [name for name in probe.free if probe.values(name) is None] or probe.free
+
+
+def _ticks_beside(columns: Columns, label: str) -> bool:
+    """Whether a `label` column is the truth beside an indicator table: its values name columns."""
+    values = set(columns.table.text(label)) - {""}
+    names = {LABEL_PREFIX.sub("", name, count=1): name for name in columns.table.columns}
+    return len(values) > 1 and all(
+        v in names and _counts(columns, names[v]) is not None for v in values
+    )
+
+
+def _is_ticks(columns: Columns, name: str) -> bool:
+    cells = {cell.casefold() for cell in columns.table.text(name)}
+    return cells <= TRUE | FALSE
+
+
+def _counts(columns: Columns, name: str) -> Vector | None:
+    """The column as whole numbers from 0 up, with NaN for gaps; None if it is anything else."""
+    values = columns.values(name)
+    if values is None:
+        ticks = [cell.casefold() in TRUE for cell in columns.table.text(name)]
+        return np.array(ticks, dtype=float) if _is_ticks(columns, name) else None
+    return None if (values < 0).any() or (values % 1 > 0).any() else values
+
+
+def _claim_wide_columns(columns: Columns, choices: Choices, layout: str | None) -> str:
+    """Give the role `labels`, `annotators` or (for one unnamed column of labels) `label`."""
+    if layout is not None and layout == _layout_by_roles(columns):
+        return layout
+    table = columns.table
+    columns.claim_item_fields()
+    free = [n for n in columns.free if not unnamed(n) and not columns.suspect_name(n)]
+    if layout != "indicator":
+        people = [n for n in free if _PERSON.fullmatch(key(n)) and _holds_labels(columns, n)]
+        worded = [
+            n for n in free if columns.values(n) is None and columns.numbers.vectors(n) is None
+        ]
+        voters = people if len(people) > 1 else _sharing_words(columns, worded)
+        ticked = not people and all(_is_ticks(columns, name) for name in voters)
+        if layout == "wide" or (len(voters) > 1 and not ticked):
+            columns.roles["annotators"] = voters or [n for n in free if _holds_labels(columns, n)]
+            if not columns.roles["annotators"]:
+                raise _no_labels(table)
+            return "wide"
+    if labels := _indicator_columns(columns, free, layout is not None):
+        columns.roles["labels"] = labels
+        return "indicator"
+    if layout is not None or not (worded := [n for n in worded if not columns.is_prose(n)]):
+        raise _no_labels(table)
+    columns.roles["label"] = [pick_question(table.name, worded, choices.question)]
+    return "long"
+
+
+def _holds_labels(columns: Columns, name: str) -> bool:
+    return columns.values(name) is None or _counts(columns, name) is not None
+
+
+def _sharing_words(columns: Columns, names: list[str]) -> list[str]:
+    """The columns that draw on one vocabulary, as annotators' columns do."""
+    words = {}
+    for name in names:
+        sets = label_sets(columns.table.text(name), expect_sets=False)
+        words[name] = {word.casefold() for names_ in sets for word in names_}
+    return [
+        name
+        for name in names
+        if any(
+            2 * len(words[name] & words[o]) >= min(len(words[name]), len(words[o]))
+            for o in names
+            if o != name
+        )
+    ]
+
+
+def _indicator_columns(columns: Columns, free: list[str], certain: bool) -> list[str]:
+    table = columns.table
+    prefixed = [n for n in free if LABEL_PREFIX.match(n) and not re.match("is|has", key(n))]
+    if len(prefixed) > 1:
+        return prefixed
+    counts = {
+        n: c
+        for n in free
+        if not _FEATURE.fullmatch(key(n)) and (c := _counts(columns, n)) is not None
+    }
+    ticks = [name for name, values in counts.items() if not (values > 1).any()]
+    larger = [name for name in counts if name not in ticks]
+    totals = np.nansum(list(counts.values()), axis=0)
+    if len(counts) < 2:
+        return []
+    if not larger or np.ptp(totals) == 0:
+        return list(counts)
+    covered = np.nansum([counts[name] for name in ticks], axis=0) > 0
+    with_zeros = [name for name in larger if not (counts[name] > 0).all()]
+    if len(ticks) > 1 and np.mean(covered) > 0.8:
+        _refuse_typing_slip(columns, {name: counts[name] for name in with_zeros})
+        return ticks
+    gaps = np.isnan(list(counts.values())).mean() > 0.1
+    if not certain and (gaps or not with_zeros):
+        raise ChoiceError(
+            f"{table.name}: the columns {quoted(counts)} could be vote counts per label, or each "
+            "annotator's label numbers. Choose with --layout indicator or --layout wide. "
+            "A file of features alone goes after --items.",
+            "layout",
+            ("indicator", "wide"),
+        )
+    return list(counts)
+
+
+def _refuse_typing_slip(columns: Columns, counts: dict[str, Vector]) -> None:
+    """A column of 0 and 1 with one larger value is a label's, and must not become a feature."""
+    for name, values in counts.items():
+        if (values > 1).sum() <= max(1, len(values) // 50):
+            raise columns.table.error(
+                int(np.argmax(values > 1)),
+                f'column "{name}" holds 0 and 1, but here {values[values > 1][0]:g}. Correct it, '
+                "or name the label columns with --column labels=A,B.",
+            )

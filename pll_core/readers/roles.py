@@ -1,0 +1,54 @@
+"""The column names that people use for each role, in order of preference."""
+
+import re
+import unicodedata
+
+NAMES: dict[str, tuple[str, ...]] = {
+    "item": (
+        "item", "item_id", "task", "task_id", "subject_id", "sample_id", "example_id", "instance_id",
+        "image_id", "object_id", "doc_id", "document_id", "question_id", "id", "uuid",
+    ),
+    "annotator": (
+        "annotator", "annotator_id", "worker", "worker_id", "rater", "rater_id", "labeler",
+        "labeler_id", "labeller", "labeller_id", "coder", "coder_id", "judge", "performer",
+        "user", "user_id", "user_name", "username",
+    ),
+    "candidates": (
+        "candidates", "candidate_labels", "candidate_set", "candidate", "partial_labels",
+        "partial_target", "label_set",
+    ),
+    "label": (
+        "label", "labels", "answer", "answers", "vote", "choice", "choices", "tag", "tags",
+        "response", "annotation", "category", "class", "rating",
+    ),
+    "time": (
+        "updated_at", "submitted_at", "submitted", "timestamp", "time", "datetime", "created_at",
+        "date",
+    ),
+    "annotation": ("annotation_id", "answer_id", "vote_id", "response_id"),
+    "status": ("status", "assignment_status"),
+    "count": ("count", "votes", "n_votes", "num_votes"),
+    "truth": ("truth", "true_label", "ground_truth", "true_class"),
+    "gold": ("gold", "gold_label", "golden"),
+    "group": ("group", "group_id"),
+    "image": (
+        "image", "image_path", "image_file", "image_url", "img", "picture", "photo", "filename",
+        "file_name", "file", "path", "url",
+    ),
+    "text": ("text", "sentence", "content", "document", "body", "review", "caption"),
+}  # fmt: skip
+ROLES = (*NAMES, "labels", "annotators", "features")
+_CORE = {name for role in ("item", "annotator", "candidates", "label") for name in NAMES[role]}
+_ALL = {name for names in NAMES.values() for name in names}
+
+
+def key(column: str) -> str:
+    """A column's name without regard to letter case or how its words are joined."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", unicodedata.normalize("NFC", column).strip())
+    return re.sub(r"[\s_-]+", "_", spaced.casefold())
+
+
+def header_score(cells: list[str]) -> int:
+    """How much a row looks like a header: 2 for each central name, 1 for each other known one."""
+    keys = {key(cell) for cell in cells[:200] + cells[-20:] if len(cell) < 40}
+    return len(keys & _CORE) + len(keys & _ALL)

@@ -1,0 +1,171 @@
+"""Label Studio: JSON, JSON-MIN and CSV."""
+
+from collections import defaultdict
+from typing import Any
+
+from pll_core.readers.cells import is_true, literal, names_in, one_cell
+from pll_core.readers.reading import Choices, Reading, Reply
+from pll_core.readers.roles import key
+from pll_core.readers.table import Table, cell_text
+from pll_core.readers.tools.export import choose, columns_of, finish, is_prose, own_ids, record
+
+TOOL = "Label Studio"
+_OWN_COLUMNS = {
+    "id", "annotation_id", "annotator", "created_at", "updated_at", "lead_time", "was_cancelled",
+    "ground_truth", "agreement", "state", "inner_id", "comment_count", "reviews", "comments",
+}  # fmt: skip
+_KINDS = ("choices", "taxonomy", "rating")
+
+
+def matches(table: Table) -> bool:
+    nested = table.find("data") and table.find("annotations", "completions")
+    flat = table.find("annotation_id") and table.find("annotator") and table.find("id")
+    return bool(nested or (flat and not table.find("item", "task", "item_id", "task_id")))
+
+
+def read(table: Table, choices: Choices) -> Reading:
+    return (_read_flat if table.find("annotation_id") else _read_tasks)(table, choices)
+
+
+def _person(value: Any) -> str:
+    if isinstance(value, dict):
+        value = value.get("id", value.get("email"))
+    return cell_text(value).strip()
+
+
+def _read_tasks(table: Table, choices: Choices) -> Reading:
+    ids, id_column = own_ids(table, choices, "id")
+    column = table.require("annotations" if table.find("annotations") else "completions")
+    drafts = table.nested(table.find("drafts"))
+    found: list[tuple[Reply, dict[str, tuple[str, ...]]]] = []
+    usable: dict[str, None] = {}
+    unusable = {}
+    for row, annotations in enumerate(table.nested(column)):
+        with record(table, row, TOOL):
+            for annotation in annotations or ():
+                answers: dict[str, tuple[str, ...]] = defaultdict(tuple)
+                for result in annotation.get("result") or ():
+                    name, value = str(result.get("from_name", "")), result.get("value") or {}
+                    # A choice that has a position belongs to a span or a box, not to the item.
+                    if any(kind in value for kind in _KINDS) and not {"start", "x", "points"} & set(
+                        value
+                    ):
+                        answers[name] += names_in(value)
+                        usable[name] = None
+                    elif name:
+                        unusable[name] = f"{result.get('type', 'other')} results"
+                cancelled = annotation.get("was_cancelled") or annotation.get("skipped")
+                reply = Reply(
+                    ids[row],
+                    _person(annotation.get("completed_by")),
+                    (),
+                    table.place(row),
+                    cell_text(annotation.get("updated_at") or annotation.get("created_at")),
+                    cell_text(annotation.get("id")),
+                    "cancelled"
+                    if cancelled
+                    else "rejected" * (annotation.get("last_action") == "rejected"),
+                    bool(annotation.get("ground_truth")),
+                    created=cell_text(annotation.get("created_at")),
+                )
+                found.append((reply, answers))
+            found += [(Reply(ids[row], "", (), dropped="draft"), {}) for _ in drafts[row] or ()]
+    question = choose(table, choices, list(usable), unusable)
+    return finish(
+        table,
+        choices,
+        TOOL,
+        ids=ids,
+        replies=[reply._replace(labels=answers.get(question, ())) for reply, answers in found],
+        content=columns_of(table.nested(table.find("data"))),
+        roles={
+            "item": [id_column or "(position)"],
+            "annotator": ["completed_by"],
+            "label": [column],
+        },
+        question=question,
+        questions=list(usable),
+    )
+
+
+def _read_flat(table: Table, choices: Choices) -> Reading:
+    """Data and controls share the columns, so controls are told by how their cells behave."""
+    ids, id_column = own_ids(table, choices, "id")
+    keys = table.named("annotation_id")
+    cells = {
+        n: table.text(n) for n in table.columns if key(n) not in _OWN_COLUMNS and n != id_column
+    }
+    kinds = {name: _kind(column, ids, keys) for name, column in cells.items()}
+    certain = [name for name, kind in kinds.items() if kind == "control"]
+    usable = certain + [name for name, kind in kinds.items() if kind == "either"]
+    wanted = next(iter(choices.columns.get("label", ())), choices.question)
+    notes = []
+    if wanted and (asked := table.find(wanted)) and kinds.get(asked, "regions") != "regions":
+        question = asked
+    elif wanted is None and len(certain) == 1:
+        question = certain[0]
+        notes = [
+            f'{table.name}: "{n}" was taken for task data; --question can pick it.'
+            for n in usable[1:]
+        ]
+    else:
+        regions = {name: "spans or regions" for name, kind in kinds.items() if kind == "regions"}
+        question = choose(table, choices, usable, regions)
+    people = [_person(literal(cell) or cell) for cell in table.named("annotator")]
+    times, created = table.named("updated_at", "created_at"), table.named("created_at")
+    cancelled, gold = table.named("was_cancelled"), table.named("ground_truth")
+    replies = [
+        Reply(
+            ids[row],
+            people[row],
+            one_cell(cell),
+            table.place(row),
+            times[row],
+            keys[row],
+            "cancelled" * is_true(cancelled[row]),
+            is_true(gold[row]),
+            created=created[row],
+        )
+        for row, cell in enumerate(cells[question])
+        if keys[row] or people[row] or cell
+    ]
+    reading = finish(
+        table,
+        choices,
+        TOOL,
+        ids=ids,
+        replies=replies,
+        content={
+            n: c for n, c in cells.items() if n != question and kinds[n] in ("data", "either")
+        },
+        roles={
+            "item": [id_column or "(position)"],
+            "annotator": [table.require("annotator")],
+            "label": [question],
+        },
+        question=question,
+        questions=list(dict.fromkeys([*usable, question])),
+    )
+    reading.notes += notes
+    return reading
+
+
+def _kind(cells: list[str], ids: list[str], keys: list[str]) -> str:
+    """`control`, `data`, `regions`, or `either` where nothing tells the first two apart."""
+    filled = [cell for cell in cells if cell]
+    for cell in set(filled):
+        parsed = literal(cell)
+        for entry in parsed if isinstance(parsed, list) else [parsed]:
+            if isinstance(entry, dict):
+                whole = any(kind in entry for kind in _KINDS) and not {"start", "x"} & set(entry)
+                return "control" if whole else "regions"
+    if not filled or any(cell and not key_ for cell, key_ in zip(cells, keys, strict=True)):
+        return "data"  # present on a task that nobody annotated
+    pairs = {(item, cell) for item, cell in zip(ids, cells, strict=True) if cell}
+    n_items = len({item for item, _ in pairs})
+    if all(cell.startswith(("/", "http", "s3:", "gs:")) or "." in cell[-5:-2] for cell in filled):
+        return "data"
+    if len(pairs) > n_items:
+        return "control"
+    unique = len(set(filled)) == n_items
+    return "data" if unique and (n_items > 10 or is_prose(filled)) else "either"

@@ -1,0 +1,139 @@
+"""Amazon Mechanical Turk batch results."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from pll_core.readers.cells import is_true, literal, names_in
+from pll_core.readers.reading import Choices, Reading, Reply, drop_reason
+from pll_core.readers.table import Table
+from pll_core.readers.tools.export import choose, finish, own_ids, record
+
+TOOL = "Mechanical Turk"
+_SLOT = re.compile(r"(.*?[^\d_.-])[_.-]?(\d+)((?:\.\D*)?)")
+Form = dict[str, Any]  # field name -> a tuple of labels, or option -> ticked
+
+
+def matches(table: Table) -> bool:
+    return bool(table.find("HITId") and table.find("WorkerId") and table.prefixed("Answer."))
+
+
+def read(table: Table, choices: Choices) -> Reading:
+    hits, id_column = own_ids(table, choices, "HITId")
+    forms, unusable = _forms(table)
+    inputs = {name: table.text(column) for name, column in table.prefixed("Input.").items()}
+    fields = list(dict.fromkeys(name for form in forms for name in form))
+    questions = _questions(fields, numbered_inputs=bool(_families(list(inputs))))
+    if choices.question in fields and choices.question not in questions:
+        questions[choices.question] = [choices.question]
+    question = choose(table, choices, list(questions), unusable)
+    slots = questions[question]
+    people, times = table.named("WorkerId"), table.named("SubmitTime")
+    keys, statuses = table.named("AssignmentId"), table.named("AssignmentStatus")
+    marked_to_reject = table.named("Reject")
+    ids, replies, offered = [], [], defaultdict[str, set[str]](set)
+    for row, form in enumerate(forms):
+        dropped = drop_reason(statuses[row]) or "rejected" * bool(marked_to_reject[row])
+        for slot in slots:
+            item = hits[row] if len(slots) == 1 else f"{hits[row]}/{_number(slot)}"
+            answer = form.get(slot, ())
+            if isinstance(answer, dict):
+                offered[item].update(names_in(list(answer)))
+                answer = names_in([option for option, ticked in answer.items() if ticked])
+            ids.append(item)
+            replies.append(
+                Reply(item, people[row], answer, table.place(row), times[row], keys[row], dropped)
+            )
+    roles = {"item": [id_column or ""], "annotator": [table.require("WorkerId")], "label": slots}
+    reading = finish(
+        table,
+        choices,
+        TOOL,
+        ids=ids,
+        replies=replies,
+        content=_content_per_slot(inputs, len(slots)),
+        roles=roles,
+        question=question,
+        questions=list(questions),
+    )
+    reading.offered = dict(offered)
+    return reading
+
+
+def _forms(table: Table) -> tuple[list[Form], dict[str, str]]:
+    """Each assignment's answers by field, and the fields that hold something other than choices."""
+    forms: list[Form] = [{} for _ in range(len(table))]
+    unusable: dict[str, str] = {}
+    for name, column in table.prefixed("Answer.").items():
+        cells = table.text(column)
+        field, _, option = re.sub(r"\.on$", "", name).partition(".")
+        values = {cell.casefold() for cell in cells} - {""}
+        if name.casefold() == "taskanswers":
+            for row, parsed in enumerate(table.nested(column)):
+                with record(table, row, TOOL):
+                    for part in parsed if isinstance(parsed, list) else [parsed or {}]:
+                        forms[row].update(_flattened(part, unusable))
+        elif values and values <= {"true", "false"} and (option or name.endswith(".on")):
+            for form, cell in zip(forms, cells, strict=True):
+                if cell:
+                    form.setdefault(field if option else "ticked", {})[option or field] = is_true(
+                        cell
+                    )
+        elif values:
+            for form, cell in zip(forms, cells, strict=True):
+                parsed = literal(cell)
+                form.update(
+                    _flattened({name: cell.split("|") if parsed is None else parsed}, unusable)
+                )
+    return forms, unusable
+
+
+def _flattened(
+    values: dict[str, Any], unusable: dict[str, str], prefix: str = ""
+) -> Iterator[tuple[str, Any]]:
+    for name, value in values.items():
+        name = prefix + name
+        if isinstance(value, dict) and value and all(isinstance(v, bool) for v in value.values()):
+            yield name, value
+        elif isinstance(value, dict):
+            yield from _flattened(value, unusable, f"{name}.")
+        elif isinstance(value, list) and any(isinstance(entry, dict) for entry in value):
+            unusable[name] = "boxes, spans or other regions"
+        else:
+            yield name, names_in(value)
+
+
+def _number(name: str) -> int:
+    found = _SLOT.fullmatch(name)
+    return int(found[2]) if found else 0
+
+
+def _families(names: list[str]) -> dict[str, list[str]]:
+    """Names that differ only in a number, in its order: reasons-0, reasons-1, ..."""
+    families = defaultdict(list)
+    for name in sorted(names, key=_number):
+        if found := _SLOT.fullmatch(name):
+            families[found[1] + found[3]].append(name)
+    return {stem: members for stem, members in families.items() if len(members) > 1}
+
+
+def _questions(fields: list[str], *, numbered_inputs: bool) -> dict[str, list[str]]:
+    """Numbered fields are one question about several items, if the inputs are numbered too.
+
+    Otherwise Q1 and Q2 are two questions about one item; both readings are then offered.
+    """
+    families = _families(fields)
+    grouped = {name for members in families.values() for name in members}
+    single = {name: [name] for name in fields if name not in grouped or not numbered_inputs}
+    return families | single
+
+
+def _content_per_slot(inputs: dict[str, list[str]], n_slots: int) -> dict[str, list[str]]:
+    if n_slots == 1:
+        return inputs
+    return {
+        stem: [cell for cells in zip(*(inputs[n] for n in members), strict=True) for cell in cells]
+        for stem, members in _families(list(inputs)).items()
+        if len(members) == n_slots
+    }

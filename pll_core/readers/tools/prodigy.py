@@ -1,0 +1,52 @@
+"""Prodigy's JSON Lines."""
+
+from pll_core.readers.cells import names_in, one_cell
+from pll_core.readers.reading import Choices, Reading, Reply, drop_reason
+from pll_core.readers.table import Table
+from pll_core.readers.tools.export import choose, columns_of, finish, own_ids, record
+
+TOOL = "Prodigy"
+_UNNAMED = "(default session)"
+
+
+def matches(table: Table) -> bool:
+    return "_input_hash" in table.columns or bool(
+        table.find("accept") and table.find("answer") and table.find("options")
+    )
+
+
+def read(table: Table, choices: Choices) -> Reading:
+    ids, id_column = own_ids(table, choices, "_input_hash")
+    chosen = table.find("accept", "label")
+    if chosen is None:
+        choose(table, choices, [], {"spans": "spans or relations"})
+    annotators, sessions = table.named("_annotator_id"), table.named("_session_id")
+    times, verdicts = table.named("_timestamp"), table.named("answer")
+    # Accepting or rejecting one suggested label at a time builds a set, so no reply is superseded.
+    one_by_one = table.find("accept") is None
+    replies = [
+        Reply(
+            ids[row],
+            annotators[row] or sessions[row] or _UNNAMED,
+            one_cell(cell),
+            table.place(row),
+            "" if one_by_one else times[row],
+            dropped=drop_reason(verdicts[row]),
+        )
+        for row, cell in enumerate(table.text(chosen))
+    ]
+    content = columns_of(table.nested(table.find("meta")))
+    content |= {name: table.named(name) for name in ("text", "image") if table.find(name)}
+    if table.find("path"):  # the image itself is then a data URL
+        content["image"] = table.named("path")
+    roles = {
+        "item": [id_column or "(position)"],
+        "annotator": ["_session_id"],
+        "label": [chosen or ""],
+    }
+    reading = finish(table, choices, TOOL, ids=ids, replies=replies, content=content, roles=roles)
+    for row, options in enumerate(table.nested(table.find("options"))):
+        with record(table, row, TOOL):
+            if names := names_in([option["id"] for option in options or ()]):
+                reading.offered.setdefault(ids[row], set()).update(names)
+    return reading

@@ -1,0 +1,72 @@
+"""Toloka's TSV of assignments."""
+
+from pll_core.errors import InputError
+from pll_core.readers.cells import label_sets, literal, one_cell
+from pll_core.readers.reading import Choices, Reading, Reply, drop_reason
+from pll_core.readers.table import Table
+from pll_core.readers.tools.export import choose, finish, own_ids
+
+TOOL = "Toloka"
+
+
+def matches(table: Table) -> bool:
+    return bool(
+        table.prefixed("OUTPUT:") and (table.prefixed("INPUT:") or table.prefixed("ASSIGNMENT:"))
+    )
+
+
+def read(table: Table, choices: Choices) -> Reading:
+    inputs = {name: table.text(column) for name, column in table.prefixed("INPUT:").items()}
+    ids, id_column = own_ids(table, choices, "ASSIGNMENT:task_id")
+    if id_column is None:  # an assignment is a page of tasks, so only the inputs name an item
+        if not inputs:
+            raise InputError(f"{table.name} has no task id or INPUT column. Export it with them.")
+        ids = [" | ".join(cells) for cells in zip(*inputs.values(), strict=True)]
+    outputs = {name: table.text(column) for name, column in table.prefixed("OUTPUT:").items()}
+    regions = {
+        name: "regions" for name, cells in outputs.items() if any(map(_is_region, set(cells)))
+    }
+    usable = [name for name, cells in outputs.items() if any(cells) and name not in regions]
+    question = choose(table, choices, usable, regions)
+    answers = label_sets(outputs[question], expect_sets=False, separator=choices.label_separator)
+    people, statuses = table.named("ASSIGNMENT:worker_id"), table.named("ASSIGNMENT:status")
+    times = table.named("ASSIGNMENT:submitted", "ASSIGNMENT:started")
+    replies = [
+        Reply(
+            item,
+            people[row],
+            answers[row],
+            table.place(row),
+            times[row],
+            dropped=drop_reason(statuses[row]),
+        )
+        for row, item in enumerate(ids)
+    ]
+    roles = {
+        "item": [id_column] if id_column else list(table.prefixed("INPUT:").values()),
+        "annotator": [table.find("ASSIGNMENT:worker_id") or "(none)"],
+        "label": [table.prefixed("OUTPUT:")[question]],
+    }
+    reading = finish(
+        table,
+        choices,
+        TOOL,
+        ids=ids,
+        replies=replies,
+        content=inputs,
+        roles=roles,
+        question=question,
+        questions=usable,
+    )
+    golden = table.find(f"GOLDEN:{question}")
+    if any(known := [one_cell(cell) for cell in table.text(golden)]):
+        reading.items.fields["gold"] = [names[0] if len(names) == 1 else "" for names in known]
+        roles["gold"] = [golden or ""]
+    return reading
+
+
+def _is_region(cell: str) -> bool:
+    parsed = literal(cell)
+    return any(
+        isinstance(entry, dict) for entry in (parsed if isinstance(parsed, list) else [parsed])
+    )
