@@ -1,4 +1,4 @@
-"""Writing files so that they appear whole or not at all."""
+"""Writing files whole or not at all, and finding the ones that ship with the package."""
 
 import os
 import uuid
@@ -20,3 +20,9 @@ def written_whole(path: Path) -> Iterator[BinaryIO]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def app_folder() -> Path:
+    """Where `app.py`, `pages/` and `sample_data/` are: in the checkout, or inside the wheel."""
+    package = Path(__file__).resolve().parent
+    return package / "_app" if (package / "_app").is_dir() else package.parent

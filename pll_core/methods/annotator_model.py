@@ -14,6 +14,7 @@ _TUNING_ROUNDS = (2, 3, 5)
 _CROWD_PRIOR = 100.0  # answers' worth of belief that the crowd's mistakes are spread evenly
 _SKILL_PRIOR = 20.0  # answers' worth of belief that a person is as good as the crowd
 _ANCHOR = 0.1
+_CROWD_BIAS = 0.35  # how far, in log share, a crowd typically over- or under-uses a label
 
 
 def assumed_confusion(is_chosen: Mask, accuracy: float = ASSUMED_ACCURACY) -> Matrix:
@@ -80,11 +81,26 @@ class AnnotatorModel:
         return self._answers_by_item(self.answers.count[:, None] * self.log_likelihood)
 
     def label_frequencies(self) -> Vector:
-        """Halfway between the votes' shares and those shares with evenly spread mistakes undone."""
-        shares = self.start.mean(axis=0)
-        stray = (1 - self.accuracy) / max(self.n_labels - 1, 1)
+        """How common each true label is, judged from the votes alone.
+
+        The mean of two estimates: the votes' shares, with each person weighted by how telling
+        their answers are and evenly spread mistakes partly undone; and a few steps of maximum
+        likelihood under the confusion matrices. Crowds also favour some labels, so differences no
+        larger than such a bias are shrunk away, in the manner of James and Stein.
+        """
+        answers, people, n_labels = self.answers, self._answers_by_person, self.n_labels
+        telling = np.maximum((softmax(self.log_likelihood) ** 2).sum(axis=1) - 1 / n_labels, 1e-3)
+        weight = people.shared(telling) / people.shared(np.ones(len(answers)))
+        shares = self._by_label((weight * answers.count / answers.sizes)[answers.answer]) + 1e-3
+        shares /= shares.sum()
+        stray = (1 - self.accuracy) / max(n_labels - 1, 1)
         cleaned = np.maximum(shares - stray, 0.2 * shares * max(self.accuracy - stray, 0.01))
-        return (shares + cleaned / cleaned.sum()) / 2
+        evidence, likeliest = self.evidence(), self.start.mean(axis=0)
+        for _ in range(4):
+            likeliest = softmax(evidence + np.log(likeliest + 1e-12)).mean(axis=0)
+        logs = np.log((shares + cleaned / cleaned.sum() + 2 * likeliest) / 4)
+        bias = _CROWD_BIAS**2 * max(n_labels - 3, 0) / max(n_labels - 1, 1)
+        return softmax(logs[None] * logs.var() / (logs.var() + bias + 1e-12))[0]
 
     def assume(self) -> None:
         """Take every answer to be right with the assumed accuracy."""

@@ -56,7 +56,7 @@ class Auto(Method):
             progress(0.5 + round_ / self.rounds / 2, f"Relabelling, round {round_ + 1}")
             evidence = annotations.log_likelihood(current, prior)
             pushes = np.empty((0, *prior.shape)) if views is None else views.leave_one_out(current)
-            weights, offset = annotations.weigh(pushes, evidence, current)
+            weights, offset = annotations.weigh(pushes, evidence)
             influence = np.einsum("k,kic->ic", annotations.sharpness * weights, pushes)
             prior = influence + annotations.sharpness * offset
             posterior = softmax(prior + evidence)

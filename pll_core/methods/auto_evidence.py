@@ -34,13 +34,13 @@ class SetEvidence:
     def log_likelihood(self, current: Matrix, prior: Matrix) -> Matrix:
         return self.limits + distractor_evidence(self.candidates, current, self.distractor_weight)
 
-    def weigh(self, pushes: Matrix, evidence: Matrix, current: Matrix) -> tuple[Vector, Vector]:
+    def weigh(self, pushes: Matrix, evidence: Matrix) -> tuple[Vector, Vector]:
         """The weight of each model's pushes, and each label's offset."""
         if not len(pushes):
-            return np.empty(0), log_frequencies(current)
-        scores = with_frequencies(pushes, current)
+            return np.empty(0), log_frequencies(self.start)
+        scores = with_frequencies(pushes, self.start)
         self._weights = fit_score_weights(scores, evidence, self._weights, steps=_STEPS)[0]
-        return self._weights[1:], self._weights[0] * log_frequencies(current)
+        return self._weights[1:], self._weights[0] * log_frequencies(self.start)
 
     def finish(self, posterior: Matrix) -> tuple[Matrix, dict[str, Any]]:
         return posterior, {}
@@ -67,14 +67,14 @@ class VoteEvidence:
             self.people.assume()
         return self.limits + self.people.evidence()
 
-    def weigh(self, pushes: Matrix, evidence: Matrix, current: Matrix) -> tuple[Vector, Vector]:
+    def weigh(self, pushes: Matrix, evidence: Matrix) -> tuple[Vector, Vector]:
         """The offsets make the prior's label frequencies those that the votes suggest.
 
         Left free, the frequencies trade off against the confusion matrices, and on unbalanced
         data the labels drift toward the features' clusters.
         """
         if not self.measurable:
-            return np.empty(0), np.zeros(current.shape[1])
+            return np.empty(0), np.zeros(evidence.shape[1])
         wanted = self.people.label_frequencies()
         if not len(pushes):
             return np.empty(0), np.log(wanted)

@@ -90,7 +90,8 @@ class PllIfNn(Method):
         direct = _narrowed(inputs, rng)
         soft = self.soft_labels and self.rule == "leave-one-out"
         labels = random_choice(candidates, rng)
-        targets = normalised((candidates if soft else one_hot(labels, n_classes)).astype(float))
+        uniform = normalised(candidates.astype(float))
+        targets = uniform if soft else one_hot(labels, n_classes).astype(float)
         weights, history = None, []
         for epoch in range(self.epochs):
             progress(0.95 * epoch / self.epochs, f"Training, epoch {epoch + 1} of {self.epochs}")
@@ -105,7 +106,7 @@ class PllIfNn(Method):
             with threadpool_limits(1, user_api="blas"):
                 basis = np.hstack([_unit_size(network.activations(1)), direct])
                 scores = RidgeSmoother(basis, _PENALTIES).leave_one_out(targets)
-                scores = with_frequencies(scores, targets)
+                scores = with_frequencies(scores, uniform)
                 weights = fit_score_weights(scores, evidence, weights)[0]
             influence = np.einsum("k,kic->ic", weights[1:], scores[1:])
             if self.rule == "max-impact":

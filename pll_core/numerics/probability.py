@@ -39,14 +39,15 @@ def log_mask(possible: Mask) -> Matrix:
 def log_frequencies(distributions: Matrix) -> Vector:
     """Each label's log share of the items, averaged with a uniform share.
 
-    A prior that is re-estimated from its own effect would otherwise wipe out the rare labels.
+    Give it the starting distributions: a prior re-estimated from its own effect wipes out the
+    rare labels.
     """
     return np.log((distributions.mean(axis=0) + 1 / distributions.shape[1]) / 2)
 
 
-def with_frequencies(scores: Matrix, distributions: Matrix) -> Matrix:
-    """Models x items x classes: the labels' log frequencies, then `scores`."""
-    prior = np.broadcast_to(log_frequencies(distributions), (1, *distributions.shape))
+def with_frequencies(scores: Matrix, start: Matrix) -> Matrix:
+    """Models x items x classes: the labels' log frequencies in `start`, then `scores`."""
+    prior = np.broadcast_to(log_frequencies(start), (1, *start.shape))
     return np.concatenate([prior, scores], dtype=np.float32)
 
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from pll_core.arrays import Vector
 from pll_core.errors import quoted
+from pll_core.readers.media import is_picture_name
 from pll_core.readers.numbers import Numbers
 from pll_core.readers.reading import Choices, ItemData
 from pll_core.readers.roles import NAMES, key
 from pll_core.readers.table import Table, unnamed
-from pll_core.readers.media import is_picture_name
 
 _ITEM_FIELDS = ("truth", "gold", "group", "image", "text")
 _SUSPECT_NAMES = {

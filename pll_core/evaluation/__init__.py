@@ -1,0 +1,1 @@
+"""Measuring the methods against true labels, which only ever score."""

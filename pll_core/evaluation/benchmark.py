@@ -1,0 +1,107 @@
+"""Finding the benchmark sets under some paths, and running on each what suits it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from pll_core.dataset import Dataset
+from pll_core.errors import InputError
+from pll_core.evaluation import candidate_sets, crowd, speed
+from pll_core.evaluation.cells import Cells, Row
+from pll_core.loading import load
+from pll_core.methods.registry import build_method
+from pll_core.progress import Progress
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`suite` is accuracy, departures or speed. No `methods` means each set's usual ones."""
+
+    suite: str = "accuracy"
+    methods: Sequence[str] = ()
+    settings: dict[str, Any] = field(default_factory=dict)
+    folds: int | None = None
+    seed: int = 0
+    encoder: str | None = None
+    cache: Path | None = None
+
+
+def run_benchmark(paths: Sequence[Path], plan: Plan, progress: Progress) -> Iterator[Row]:
+    if plan.settings and not plan.methods:
+        raise InputError("--set belongs to one method. Name it with --method.")
+    if plan.folds is not None and plan.folds < 2:
+        raise InputError("--folds must be at least 2.")
+    for method in plan.methods:
+        build_method(method, plan.settings)
+    cells = Cells(plan.cache, progress)
+    for path in [found for path in paths for found in _find(path)]:
+        for name, dataset, simulate in _datasets(path, plan, progress):
+            if dataset.truth is None:
+                raise InputError(f'{path} has no true labels to score with. Add a "truth" column.')
+            yield from _run(name, dataset, simulate, plan, cells)
+
+
+def _find(path: Path) -> list[Path]:
+    """A set is a file, or a folder that has a truth.csv."""
+    if not path.is_dir() or (path / "truth.csv").exists():
+        return [path]
+    inside = sorted(path.iterdir(), key=lambda entry: entry.name.casefold())
+    if sets := [p for p in inside if p.suffix == ".mat" or (p / "truth.csv").exists()]:
+        return sets
+    raise InputError(f"{path} holds no .mat file and no folder with a truth.csv. Check the path.")
+
+
+def _datasets(path: Path, plan: Plan, progress: Progress) -> Iterator[tuple[str, Dataset, bool]]:
+    """Each with its name, and whether its annotations are to be simulated."""
+    options: dict[str, Any] = {
+        "image_encoder": plan.encoder,
+        "text_encoder": plan.encoder,
+        "progress": progress,
+    }
+    if not path.is_dir():
+        yield path.stem, load(path, **options), False
+        return
+    name, options["truth"] = path.resolve().name, path / "truth.csv"
+    items = [file for file in (path / "features.csv", path / "items.csv") if file.exists()]
+    annotations = [
+        file for file in sorted(path.glob("*.csv")) if file not in (*items, path / "truth.csv")
+    ]
+    for file in sorted(annotations, key=lambda file: file.name != "votes.csv"):
+        title = name if file.name == "votes.csv" else f"{name}/{file.stem}"
+        yield title, load(file, items=items, **options), False
+        if len(items) == 2:
+            yield f"{title}, raw items", load(file, items=items[1], **options), False
+    if not annotations:
+        yield name, load(path / "truth.csv", items=items, **options), True
+
+
+def _run(name: str, dataset: Dataset, simulate: bool, plan: Plan, cells: Cells) -> Iterator[Row]:
+    dataset = replace(dataset, gold=None)
+    on_sets = dataset.answers is None
+    if on_sets and dataset.features is None:
+        raise InputError(f"{name} has no features, so no test accuracy can be measured. Add some.")
+    if plan.suite == "speed":
+        for method in () if simulate else plan.methods or ("auto",):
+            if method == "pll-if-svm" and dataset.features is not None:
+                yield speed.impact_speed(name, dataset, plan.seed)
+            else:
+                yield speed.fit_cost(name, dataset, method, plan.seed)
+    elif plan.suite == "departures":
+        for method in (plan.methods or candidate_sets.METHODS) if on_sets else ():
+            yield from candidate_sets.departures(
+                name, dataset, method, plan.folds or 5, plan.seed, cells
+            )
+    elif on_sets:
+        for method in plan.methods or candidate_sets.METHODS:
+            yield candidate_sets.accuracy(
+                name, dataset, method, plan.settings, plan.folds, plan.seed, cells
+            )
+    elif simulate:
+        yield from crowd.captions(
+            name, dataset, plan.methods or ("auto", "majority"), plan.settings, plan.seed, cells
+        )
+    else:
+        yield from crowd.votes(
+            name, dataset, plan.methods or crowd.METHODS, plan.settings, plan.seed, cells
+        )

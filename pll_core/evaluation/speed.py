@@ -1,0 +1,59 @@
+"""Speed and memory, as ratios and peaks from one run."""
+
+import multiprocessing
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from pll_core.dataset import Dataset
+from pll_core.evaluation.cells import Row
+from pll_core.features.scaling import Scaling
+from pll_core.numerics.probability import random_choice
+from pll_core.numerics.squared_hinge import Svm
+from pll_core.pipeline import disambiguate
+
+
+def impact_speed(name: str, dataset: Dataset, seed: int) -> Row:
+    """All label impacts of the paper's linear SVM, in closed form and by one solve per candidate."""
+    assert dataset.features is not None
+    rows = dataset.candidates.any(axis=1)
+    candidates, scaled = dataset.candidates[rows], Scaling.learn(dataset.features[rows], "unit")[1]
+    labels = random_choice(candidates, np.random.default_rng(seed))
+    svm = Svm.train(np.c_[scaled, np.ones(len(scaled))], labels, candidates.shape[1], C=1.0)
+    started = time.perf_counter()
+    closed = svm.label_impacts(candidates)
+    between = time.perf_counter()
+    solved = svm.label_impacts_by_cg(candidates)
+    fast, slow = between - started, time.perf_counter() - between
+    return {
+        "set": name,
+        "candidates": int(candidates.sum()),
+        "closed form, seconds": fast,
+        "conjugate gradient, seconds": slow,
+        "times faster": slow / fast,
+        "largest relative difference": f"{np.abs(closed - solved).max() / closed.max():.0e}",
+    }
+
+
+def fit_cost(name: str, dataset: Dataset, method: str, seed: int) -> Row:
+    """Time and peak memory of one fit, in a new process so that nothing else is counted."""
+    with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
+        seconds, peak = pool.submit(_fit, dataset, method, seed).result()
+    return {"set": name, "method": method, "seconds": seconds, "peak memory, MB": peak}
+
+
+def _fit(dataset: Dataset, method: str, seed: int) -> tuple[float, int | None]:
+    return disambiguate(dataset, method, seed=seed).seconds, _peak_megabytes()
+
+
+def _peak_megabytes() -> int | None:
+    if sys.platform == "win32":
+        return None
+    if (status := Path("/proc/self/status")).exists():  # getrusage inherits the parent's peak here
+        return int(status.read_text().split("VmHWM:")[1].split()[0]) >> 10
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 20

@@ -1,0 +1,1 @@
+"""Projects on disk, the work that runs on them, and export."""

@@ -1,0 +1,84 @@
+"""Writing a table of results, with users' text kept as text."""
+
+import io
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from pll_core.errors import InputError
+from pll_core.files import written_whole
+
+# Text that a spreadsheet would run. A lone sign and a plain number are harmless.
+_FORMULA = re.compile(r"(?![+-](\d+[.,]?\d*|[.,]\d+)$)'*[=+@-].", re.DOTALL)
+_UNWRITABLE_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_XLSX_ROWS, _XLSX_COLUMNS = 1_048_575, 16_384
+
+
+def _guarded(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def csv_bytes(frame: pd.DataFrame, separator: str = ",") -> bytes:
+    """An apostrophe goes before anything that looks like a formula; our readers take it off."""
+    text = frame.select_dtypes(exclude="number").columns
+    safe = frame.assign(**{name: frame[name].map(_guarded) for name in text})
+    return safe.to_csv(
+        index=False, sep=separator, float_format="%.6g", lineterminator="\n"
+    ).encode()
+
+
+def _xlsx_bytes(frame: pd.DataFrame) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    if len(frame) > _XLSX_ROWS or frame.shape[1] > _XLSX_COLUMNS:
+        raise InputError("The table is larger than a worksheet. Write .csv or .parquet instead.")
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("labels")
+
+    def cell(value: object) -> object:
+        if not isinstance(value, str):
+            return None if value != value else value
+        text = WriteOnlyCell(sheet, _UNWRITABLE_IN_XML.sub("\ufffd", value))
+        text.data_type = "s"  # openpyxl would store "=1+1" as a formula
+        return text
+
+    for row in (frame.columns, *frame.itertuples(index=False)):
+        sheet.append([cell(value) for value in row])
+    book.save(stream := io.BytesIO())
+    return stream.getvalue()
+
+
+WRITERS = {
+    ".csv": csv_bytes,
+    ".tsv": lambda frame: csv_bytes(frame, "\t"),
+    ".xlsx": _xlsx_bytes,
+    ".parquet": lambda frame: frame.to_parquet(index=False),
+    ".jsonl": lambda frame: frame.to_json(orient="records", lines=True, force_ascii=False).encode(),
+}
+
+
+def check_destination(path: Path) -> None:
+    """Fail before the work, not after it."""
+    if path.suffix.lower() not in WRITERS:
+        raise InputError(
+            f"{path}: cannot write this kind of file. End the name in {', '.join(WRITERS)}."
+        )
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file.")
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: the folder {path.parent} does not exist. Create it first.")
+
+
+def write_table(frame: pd.DataFrame, path: Path) -> None:
+    check_destination(path)
+    content = WRITERS[path.suffix.lower()](frame)
+    try:
+        with written_whole(path) as stream:
+            stream.write(content)
+    except OSError as error:
+        raise InputError(
+            f"{path}: {error.strerror}. Close the file if it is open, and check the folder's "
+            "permissions and free space."
+        ) from None

@@ -1,0 +1,82 @@
+"""Datasets and results as a JSON record beside plain arrays. Nothing is pickled."""
+
+import zipfile
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from pll_core.arrays import Arrays, pack, section, unpack
+from pll_core.dataset import Answers, Dataset
+from pll_core.files import written_whole
+from pll_core.methods.contract import Fit
+from pll_core.pictures import Picture, UnreadablePictureError, decode, encode
+from pll_core.progress import Progress
+from pll_core.receipt import Receipt
+from pll_core.result import Recipe, Result
+
+_NAME_FIELDS = ("items", "labels", "annotators", "truth", "gold", "groups", "texts")
+_MATRIX_FIELDS = ("candidates", "features", "allowed")
+_FIT_ARRAYS = ("distributions", "influence", "labels", "conflict")
+_STORED_SIDE = 768
+
+
+def dataset_parts(dataset: Dataset) -> tuple[dict[str, Any], Arrays]:
+    record = {name: getattr(dataset, name) for name in _NAME_FIELDS}
+    arrays = {n: values for n in _MATRIX_FIELDS if (values := getattr(dataset, n)) is not None}
+    if dataset.answers is not None:
+        arrays |= pack("answers", dataset.answers)
+    return record | {"receipt": dataset.receipt.to_dict()}, arrays
+
+
+def dataset_from(record: dict[str, Any], arrays: Arrays, pictures: Path) -> Dataset:
+    fields: dict[str, Any] = {n: tuple(record[n]) for n in _NAME_FIELDS if record[n] is not None}
+    fields |= {name: arrays[name] for name in _MATRIX_FIELDS if name in arrays}
+    if "answers.item" in arrays:
+        fields["answers"] = unpack(Answers, "answers", arrays)
+    if stored := set(record["pictures"]):
+        rows = range(len(record["items"]))
+        fields["pictures"] = tuple(Picture(pictures, str(r)) if r in stored else None for r in rows)
+    return Dataset(**fields, receipt=Receipt.from_dict(record["receipt"]))
+
+
+def store_pictures(dataset: Dataset, path: Path, progress: Progress) -> list[int]:
+    """Copy the pictures, upright and of bounded size, into a zip. Returns the rows that have one."""
+    stored = []
+    if dataset.pictures is None:
+        return []
+    with written_whole(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+        for row, picture in enumerate(dataset.pictures):
+            if row % 50 == 0:
+                progress(row / len(dataset.items), "Copying the pictures")
+            with suppress(UnreadablePictureError):
+                if picture is not None:
+                    archive.writestr(str(row), encode(decode(picture.read(), _STORED_SIDE)))
+                    stored.append(row)
+    return stored
+
+
+def result_parts(result: Result) -> tuple[dict[str, Any], Arrays]:
+    fit = result.fit
+    record = {
+        "recipe": asdict(result.recipe),
+        "seconds": result.seconds,
+        "history": fit.history,
+        "chosen": fit.chosen,
+        "notes": fit.notes,
+    }
+    arrays = {name: getattr(fit, name) for name in _FIT_ARRAYS}
+    arrays |= {f"model.{name}": values for name, values in fit.model.items()}
+    return record, arrays | {f"details.{name}": values for name, values in fit.details.items()}
+
+
+def recipe_from(record: dict[str, Any]) -> Recipe:
+    return Recipe(**record["recipe"] | {"excluded": tuple(record["recipe"]["excluded"])})
+
+
+def result_from(record: dict[str, Any], arrays: Arrays, dataset: Dataset) -> Result:
+    recipe = recipe_from(record)
+    fields: dict[str, Any] = {name: arrays[name] for name in _FIT_ARRAYS}
+    fields |= {name: record[name] for name in ("history", "chosen", "notes")}
+    fit = Fit(**fields, model=section("model", arrays), details=section("details", arrays))
+    return Result(dataset.without(recipe.excluded), recipe, fit, record["seconds"])

@@ -1,0 +1,55 @@
+"""Guessing what each file of a mixed upload is for, and showing its first rows."""
+
+import re
+from pathlib import Path
+
+from pll_core.errors import ChoiceError, InputError
+from pll_core.readers.annotations import read_annotations
+from pll_core.readers.items import is_bundle
+from pll_core.readers.matlab import is_matlab, matrices
+from pll_core.readers.media import is_picture_name
+from pll_core.readers.reading import Choices
+from pll_core.readers.source import Source
+from pll_core.readers.table import cell_text
+from pll_core.readers.tables import read_table
+
+_BY_NAME = {"truth": "truth", "gold": "gold", "items?|features?|embeddings?": "items"}
+
+
+def is_tabular(path: Path) -> bool:
+    return not (is_bundle(path) or is_picture_name(path.name) or path.suffix in (".npy", ".npz"))
+
+
+def purposes(paths: list[Path]) -> dict[Path, str]:
+    """`annotations`, `items`, `truth` or `gold` for each file. Some file gets `annotations`."""
+    tables = [path for path in paths if is_tabular(path)]
+    found = dict.fromkeys(paths, "items")
+    if len(tables) > 1:
+        found |= {path: _purpose(path) for path in tables}
+    if tables and "annotations" not in found.values():
+        found[tables[0]] = "annotations"
+    return found
+
+
+def _purpose(path: Path) -> str:
+    for pattern, purpose in _BY_NAME.items():
+        if re.search(rf"(^|[^a-z])({pattern})($|[^a-z])", path.stem.lower()):
+            return purpose
+    try:
+        read_annotations(Source.open(path), Choices())
+    except ChoiceError as error:
+        return "annotations" if error.what == "question" else "items"
+    except InputError as error:
+        return "items" if "goes after --items" in str(error) else "annotations"
+    return "annotations"
+
+
+def preview(path: Path, rows: int = 6) -> dict[str, list[str]]:
+    """A table's first cells by column; for a MATLAB file, each matrix's size."""
+    source = Source.open(path)
+    if is_matlab(source):
+        return {name: [f"{len(m)} × {m.shape[1]}"] for name, m in matrices(source).items()}
+    return {
+        name: [cell_text(cell)[:200] for cell in cells[:rows].to_pylist()]
+        for name, cells in read_table(source).columns.items()
+    }
