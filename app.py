@@ -1,0 +1,5 @@
+"""PLL Studio in the browser. Start it with `pll app`."""
+
+from pll_core.ui.navigation import route
+
+route()

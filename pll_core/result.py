@@ -115,7 +115,7 @@ class Result:
         annotated, gold = dataset.candidates.any(axis=1), dataset.label_indices(dataset.gold) >= 0
         featureless = np.zeros_like(gold)
         if dataset.features is not None:
-            featureless = np.isnan(dataset.features).all(axis=1)
+            featureless = np.isfinite(dataset.features).sum(axis=1) == 0
         return {
             "gold": gold,
             "no evidence": ~labelled,
@@ -195,11 +195,13 @@ class Result:
                 else ""
             )
         if self.dataset.answers is not None:
-            cause = "the voters' records and how common each label is"
+            causes = ["its voters' records", "how common each label is"]
         else:
-            cause = "how often each label is true or a false candidate elsewhere"
-        cause += ", and the rest of its group" * self.recipe.distinct_groups
-        return f"It beats {other} given {cause}" + (f", despite {scores}." if by_features else ".")
+            causes = ["how often each label is a false candidate"]
+        causes += ["the other items of its group"] * self.recipe.distinct_groups
+        if by_features:
+            return f"Similar items lean to {other} ({scores}); {' and '.join(causes)} tipped it."
+        return f"It beats {other} by {' and '.join(causes)}."
 
 
 _FLAG_REASONS = {

@@ -72,7 +72,7 @@ def draw_face(looks: Looks, rng: np.random.Generator) -> Image.Image:
             pen.ellipse((109 + x, y - 16, 147 + x, y + 16), outline=(35, 35, 45), width=4)
     grin = rng.uniform(3, 17)
     pen.chord((108 + turn, 174 + nod - grin, 148 + turn, 174 + nod + grin), 0, 180, (165, 70, 72))
-    shift = (rng.uniform(-16, 16), rng.uniform(-10, 14))
+    shift = (round(rng.uniform(-16, 16)), round(rng.uniform(-10, 14)))
     image = image.rotate(
         rng.uniform(-16, 16), Image.Resampling.BICUBIC, translate=shift, fillcolor=backdrop
     )

@@ -44,7 +44,8 @@ def make_faces(folder: Path, rng: np.random.Generator) -> None:
     """Scenes of one to four characters; each face's candidates are everyone in its scene."""
     names = list(CAST)
     screen_time = np.array([5, 4, 3] + [1.2] * (len(names) - 3))
-    rows, truth, pictures = [], [], {}
+    rows: list[tuple[str, str, str]] = []
+    truth, pictures = [], {}
     for scene in range(150):
         size = rng.choice([1, 2, 3, 4], p=[0.04, 0.31, 0.4, 0.25])
         present = rng.choice(names, size, replace=False, p=screen_time / screen_time.sum())

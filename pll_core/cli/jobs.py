@@ -48,7 +48,8 @@ def _describe(dataset: Dataset) -> str:
         counted(counts[f"{noun}s"], noun) for noun in ("item", "annotator", "answer", "feature")
     ]
     return (
-        f"{dataset.receipt}\n{', '.join(parts)}; {counts['ambiguous_items']:,} with several candidates.\n"
+        f"{dataset.receipt}\n{', '.join(parts)}; "
+        f"{counted(counts['ambiguous_items'], 'item')} with several candidates.\n"
         f"{counted(len(dataset.labels), 'label')}: {quoted(dataset.labels, 20)}"
     )
 

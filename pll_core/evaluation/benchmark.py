@@ -35,7 +35,7 @@ def run_benchmark(paths: Sequence[Path], plan: Plan, progress: Progress) -> Iter
     for method in plan.methods:
         build_method(method, plan.settings)
     cells = Cells(plan.cache, progress)
-    for path in [found for path in paths for found in _find(path)]:
+    for path in [found for given in paths for found in _find(given)]:
         for name, dataset, simulate in _datasets(path, plan, progress):
             if dataset.truth is None:
                 raise InputError(f'{path} has no true labels to score with. Add a "truth" column.')

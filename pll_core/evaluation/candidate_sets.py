@@ -111,7 +111,9 @@ def departures(
     """The defaults, then each departure from the paper undone alone, then all but the rule."""
     declared = settings_of(method_class(method))
     papers = {key: setting.paper for key, setting in declared.items() if setting.paper is not None}
-    trials = {"defaults": {}} | {f"{key}={value}": {key: value} for key, value in papers.items()}
+    trials: dict[str, dict[str, Any]] = {"defaults": {}} | {
+        f"{key}={value}": {key: value} for key, value in papers.items()
+    }
     if len(papers) > 1:
         trials["all but the rule" if "rule" in papers else "all"] = {
             k: v for k, v in papers.items() if k != "rule"

@@ -105,7 +105,7 @@ def captions(
     seed: int,
     cells: Cells,
 ) -> Iterator[Row]:
-    """Simulated captions on labelled items, with and without the rule that a scene's faces differ."""
+    """Simulated captions on labelled items, with and without distinct groups."""
     entrants: dict[str, peers.Peer] = {}
     for method in methods:
         entrants[method] = partial(_ours, Recipe(method, settings, seed))

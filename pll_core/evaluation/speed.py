@@ -17,7 +17,7 @@ from pll_core.pipeline import disambiguate
 
 
 def impact_speed(name: str, dataset: Dataset, seed: int) -> Row:
-    """All label impacts of the paper's linear SVM, in closed form and by one solve per candidate."""
+    """All label impacts of a linear SVM, in closed form and by one solve per candidate."""
     assert dataset.features is not None
     rows = dataset.candidates.any(axis=1)
     candidates, scaled = dataset.candidates[rows], Scaling.learn(dataset.features[rows], "unit")[1]

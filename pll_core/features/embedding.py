@@ -122,7 +122,7 @@ def _encode(
     what: str,
 ) -> dict[str, Vector]:
     """Batch by batch, saving each, so that an interrupted run resumes where it stopped."""
-    cache = encoder and EmbeddingCache(encoder.identity)
+    cache = EmbeddingCache(encoder.identity) if encoder else None
     vectors = cache.get(keys) if cache else {}
     pending = [key for key in keys if key not in vectors]
     for start in range(0, len(pending), _BATCH):

@@ -42,7 +42,7 @@ class Scaling:
         fill = values.sum(axis=0) / np.maximum(known.sum(axis=0), 1)
         if not known.all():
             values = np.where(known, values, fill)
-        knots = np.empty((0, values.shape[1]))
+        knots: Matrix = np.empty((0, values.shape[1]))
         if kind == "rank":
             ordered = np.sort(np.ascontiguousarray(values.T), axis=1)
             knots = ordered[:, np.linspace(0, len(values) - 1, _KNOTS).round().astype(int)].T

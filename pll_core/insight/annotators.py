@@ -55,7 +55,7 @@ class AnnotatorReport:
         gold = dataset.label_indices(dataset.gold)
         possible = dataset.candidates | (True if dataset.allowed is None else dataset.allowed)
         prior = result.influence * (result.recipe.method == "auto")
-        self._has_features = prior.any(axis=1)
+        self._has_features = np.abs(prior).sum(axis=1) > 0
         model, belief = AnnotatorModel(self.answers, n_items, n_labels), result.distributions
         prior = prior + log_mask(np.where(gold[:, None] >= 0, one_hot(gold, n_labels), possible))
         for _ in range(6):

@@ -49,7 +49,7 @@ class Problem:
         """The items that have any feature value."""
         if self.features is None:
             return np.zeros(len(self.candidates), dtype=bool)
-        return np.isfinite(self.features).any(axis=1)
+        return np.isfinite(self.features).sum(axis=1) > 0
 
     @property
     def features_or_constant(self) -> Matrix:
@@ -145,7 +145,7 @@ class Method(ABC):
         taught = problem.take(np.flatnonzero(annotated))
         learned = self.learn(taught, rng, progress)
         model = learned.model | {
-            "seen": taught.open_candidates.any(axis=0),
+            "seen": taught.open_candidates.sum(axis=0) > 0,
             "frequencies": learned.distributions.mean(axis=0),
             "uses_features": np.asarray(
                 problem.described.any() and self.uses_features(learned.model)

@@ -45,7 +45,7 @@ class PartialLabelClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def __getattr__(self, name: str) -> Any:
-        """Settings and the method's own results read as attributes, as scikit-learn users expect."""
+        """Settings and the method's own results read as attributes, as in scikit-learn."""
         state = self.__dict__
         if name.endswith("_") and name[:-1] in state.get("_details", ()):
             return state["_details"][name[:-1]]

@@ -38,7 +38,7 @@ class Groups:
             ):
                 block = distributions[rows]
                 weights = _exact_weights(block) if exact else _scaled_weights(block)
-                possible = weights.any(axis=2).all(axis=1)
+                possible = (weights.sum(axis=2) > 0).all(axis=1)
                 flat = weights[possible].reshape(-1, block.shape[2])
                 result[rows[possible].ravel()] = normalised(flat)
         return result
@@ -86,7 +86,7 @@ def _exact_weights(block: Matrix) -> Matrix:
             grown[:, others | (1 << item)] += table[:, others] * block[:, item, label, None]
         return grown
 
-    after = np.zeros((n_groups, len(subsets)))
+    after: Matrix = np.zeros((n_groups, len(subsets)))
     after[:, 0] = 1
     before = [after]
     for label in range(n_labels - 1):

@@ -89,7 +89,8 @@ class Svm:
         """Newton's method, class by class. From `start`, only classes whose items changed move."""
         members = one_hot(labels, n_classes)
         if start is None:
-            weights, leverage = np.zeros((X.shape[1], n_classes)), np.zeros(members.shape)
+            weights: Matrix = np.zeros((X.shape[1], n_classes))
+            leverage: Matrix = np.zeros(members.shape)
             stale = np.ones(n_classes, dtype=bool)
         else:
             weights, leverage = start.weights.copy(), start.leverage.copy()

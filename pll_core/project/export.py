@@ -44,7 +44,7 @@ def _xlsx_bytes(frame: pd.DataFrame) -> bytes:
         text.data_type = "s"  # openpyxl would store "=1+1" as a formula
         return text
 
-    for row in (frame.columns, *frame.itertuples(index=False)):
+    for row in (tuple(frame.columns), *frame.itertuples(index=False)):
         sheet.append([cell(value) for value in row])
     book.save(stream := io.BytesIO())
     return stream.getvalue()

@@ -41,7 +41,7 @@ def dataset_from(record: dict[str, Any], arrays: Arrays, pictures: Path) -> Data
 
 
 def store_pictures(dataset: Dataset, path: Path, progress: Progress) -> list[int]:
-    """Copy the pictures, upright and of bounded size, into a zip. Returns the rows that have one."""
+    """Copy the pictures, upright and of bounded size, into a zip. Returns their rows."""
     stored = []
     if dataset.pictures is None:
         return []

@@ -192,9 +192,9 @@ class Columns:
     def _suspect_values(
         self, name: str, values: Vector, label_sets: list[tuple[str, ...]] | None
     ) -> str | None:
-        if "annotator" in self.roles and self._first_rows is not None:
-            if (np.abs(values - values[self._first_rows]) > 0).any():
-                return "differs between the answers on one item"
+        repeated = "annotator" in self.roles and self._first_rows is not None
+        if repeated and (np.abs(values - values[self._first_rows]) > 0).any():
+            return "differs between the answers on one item"
         known = values[np.isfinite(values)]
         if len(known) < 8 or (known != known.round()).any():
             return None

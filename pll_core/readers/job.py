@@ -14,6 +14,7 @@ from pll_core.readers.items import ItemFiles, read_items, read_known_labels
 from pll_core.readers.joining import attach_ids, join_features, join_field, join_pictures
 from pll_core.readers.reading import Choices, Reading, Reply
 from pll_core.readers.replies import settle, spellings
+from pll_core.readers.roles import key
 from pll_core.readers.source import Source
 from pll_core.readers.tools.installations import reconcile
 from pll_core.receipt import Receipt
@@ -63,7 +64,8 @@ def read_job(
     for data in labelled:
         if strangers := [item for item in data.ids or () if item not in positions]:
             receipt.note(
-                f"{data.name}: left out {counted(len(strangers), 'unknown item')}: {quoted(strangers, 3)}."
+                f"{data.name}: left out {counted(len(strangers), 'unknown item')}: "
+                f"{quoted(strangers, 3)}."
             )
     _check_used(choices, receipt)
 
@@ -105,25 +107,16 @@ def _display_names(paths: list[Path]) -> dict[Path, str]:
 
 
 def _check_used(choices: Choices, receipt: Receipt) -> None:
-    for role, names in choices.columns.items():
-        spelled = {
-            name.casefold()
-            for file in receipt.files
-            for used in file.columns.values()
-            for name in used
-        }
-        given = any(role in file.columns for file in receipt.files)
-        if role in ("features", "image", "text", "group", "truth", "gold") and names:
-            if not given or (
-                role == "features"
-                and not all(
-                    n.casefold() in spelled or any(s.endswith("." + n.casefold()) for s in spelled)
-                    for n in names
-                )
-            ):
-                raise InputError(
-                    f"No file has the columns {quoted(names)} for {role}. Check the names."
-                )
+    """A column about the items may be in any one file, but must be in some."""
+    for role in ("features", "image", "text", "group", "truth", "gold"):
+        names = choices.columns.get(role)
+        used = {key(name) for file in receipt.files for name in file.columns.get(role, ())}
+        if names and not all(
+            any(key(n).endswith(u) or u.endswith(key(n)) for u in used) for n in names
+        ):
+            raise InputError(
+                f"No file has the columns {quoted(names)} for {role}. Check the names."
+            )
 
 
 def _check_size(
@@ -147,7 +140,7 @@ def _with_marked_gold(
     gold: tuple[str, ...] | None, answers: list[Reply], positions: dict[str, int], receipt: Receipt
 ) -> list[str]:
     """Add the answers that a tool marks as gold, where they name one label."""
-    marked = defaultdict(set)
+    marked: dict[str, set[str]] = defaultdict(set)
     for answer in answers:
         if answer.gold:
             marked[answer.item].update(answer.labels)
@@ -157,7 +150,7 @@ def _with_marked_gold(
             labels[positions[item]] = next(iter(names))
     if unclear := sorted(item for item in marked if not labels[positions[item]]):
         receipt.note(
-            f"The gold answers of {quoted(unclear, 3)} name several labels, and count as votes only."
+            f"The gold answers of {quoted(unclear, 3)} name several labels; they are only votes."
         )
     return labels
 

@@ -21,7 +21,7 @@ _NAMES = {
         "partial_target", "partial_targets", "candidates", "candidate_labels", "partial_labels",
         "partial_label", "p_target", "train_p_target", "partial_y", "pl", "s",
     ),
-    "truth": ("target", "targets", "truth", "true_labels", "gnd", "train_target", "labels", "label", "y"),
+    "truth": ("target", "targets", "truth", "true_labels", "gnd", "labels", "label", "y"),
 }  # fmt: skip
 _MOST_CELLS = 500_000_000
 
@@ -119,21 +119,24 @@ def _collect_hdf5(group: Any, prefix: str, found: dict[str, Any]) -> None:
             found[prefix + name] = sparse.csc_array((values, rows.astype(np.int64), starts), shape)
         elif isinstance(node, h5py.Group):
             _collect_hdf5(node, f"{prefix}{name}.", found)
-        elif node.dtype.kind in "biuf" and node.attrs.get("MATLAB_class") != b"char":
-            if not node.external and not node.is_virtual and node.size <= _MOST_CELLS:
-                found[prefix + name] = np.asarray(node).T  # MATLAB stores columns first
+        elif _is_plain_matrix(node):
+            found[prefix + name] = np.asarray(node).T  # MATLAB stores columns first
+
+
+def _is_plain_matrix(node: Any) -> bool:
+    numeric = node.dtype.kind in "biuf" and node.attrs.get("MATLAB_class") != b"char"
+    return numeric and not node.external and not node.is_virtual and node.size <= _MOST_CELLS
 
 
 def _roles(file: str, arrays: dict[str, Matrix], choices: Choices) -> dict[str, str]:
     """Variables by role: as the user says, else by name, else by what they hold."""
     roles = {}
     short = {key(name.rsplit(".", 1)[-1]): name for name in reversed(arrays)}
-    for role, names in _NAMES.items():
-        if role in choices.columns:
-            for name in choices.columns[role][:1]:
-                if (found := name if name in arrays else short.get(key(name))) is None:
-                    raise InputError(f'{file} has no matrix "{name}". It has {quoted(arrays)}.')
-                roles[role] = found
+    for role in _NAMES:
+        for name in choices.columns.get(role, ())[:1]:
+            if (found := name if name in arrays else short.get(key(name))) is None:
+                raise InputError(f'{file} has no matrix "{name}". It has {quoted(arrays)}.')
+            roles[role] = found
     for role, names in _NAMES.items():
         usual = [short[n] for n in names if n in short and short[n] not in roles.values()]
         if usual and role not in choices.columns:

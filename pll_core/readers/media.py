@@ -5,6 +5,7 @@ import re
 import unicodedata
 import zipfile
 from collections import defaultdict
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
@@ -82,7 +83,10 @@ class FileIndex:
         *folders, name = _as_path(reference).split("/")
         spellings = (name, file_name(reference), name.casefold(), file_name(reference).casefold())
         matches = next((self._by_name[s] for s in spellings if s in self._by_name), [])
-        ranks = [len(os.path.commonprefix([parts, folders[::-1]])) for parts, _ in matches]
+        ranks = [
+            len(list(takewhile(bool, map(str.__eq__, parts, folders[::-1]))))
+            for parts, _ in matches
+        ]
         best = {file for (_, file), rank in zip(matches, ranks, strict=True) if rank == max(ranks)}
         return best.pop() if len(best) == 1 else None
 

@@ -5,8 +5,9 @@ import unicodedata
 
 NAMES: dict[str, tuple[str, ...]] = {
     "item": (
-        "item", "item_id", "task", "task_id", "subject_id", "sample_id", "example_id", "instance_id",
-        "image_id", "object_id", "doc_id", "document_id", "question_id", "id", "uuid",
+        "item", "item_id", "task", "task_id", "subject_id", "sample_id", "example_id",
+        "instance_id", "image_id", "object_id", "doc_id", "document_id", "question_id", "id",
+        "uuid",
     ),
     "annotator": (
         "annotator", "annotator_id", "worker", "worker_id", "rater", "rater_id", "labeler",

@@ -61,7 +61,7 @@ def _flat(table: Table) -> dict[str, list[list[Response]]]:
         rows = responses.setdefault(column[: -len(_SUFFIX)], [])
         cells = zip(*(table.named(column + end) for end in ("", ".users", ".status")), strict=True)
         for row, (values, users, statuses) in enumerate(cells):
-            lists = [literal(cell) if cell else [] for cell in (values, users, statuses)]
+            lists: list[Any] = [literal(cell) if cell else [] for cell in (values, users, statuses)]
             if not all(isinstance(entries, list) for entries in lists) or any(
                 entries and len(entries) != len(lists[0]) for entries in lists
             ):

@@ -68,7 +68,7 @@ def _re_export(one: Reading, other: Reading) -> str | None:
     changed = sum(reply.labels != first[reply.key] for reply in again)
     return (
         f"{other.receipt.name} is a re-export of {one.receipt.name}: it repeats "
-        f"{counted(len(again), 'annotation')}, {changed} of them changed. The latest version counts."
+        f"{counted(len(again), 'annotation')}, {changed} of them changed. The latest counts."
     )
 
 

@@ -1,0 +1,1 @@
+"""Widgets and charts: the only package that imports Streamlit or Plotly."""

@@ -1,0 +1,133 @@
+"""Plotly figures. Names are placed by number and written as tick text, so none is parsed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+import streamlit as st
+
+from pll_core.arrays import Indices, Matrix, Vector
+from pll_core.dataset import Dataset
+from pll_core.ui.text import for_plot
+from pll_core.ui.theme import ACCENT, MUTED, label_colour
+
+_MOST_LABELS = 30
+_HISTORY = {
+    "moved": "Share of items whose label moved",
+    "objective": "Objective",
+}
+
+
+def draw(figure: go.Figure, **options: Any) -> Any:
+    figure.update_layout(margin={"l": 0, "r": 8, "t": 8, "b": 0}, hoverlabel={"namelength": -1})
+    config = {"displayModeBar": "on_select" in options, "displaylogo": False}
+    return st.plotly_chart(figure, config=config, **options)
+
+
+def _named_axis(names: Sequence[str], **options: Any) -> dict[str, Any]:
+    ticks = [for_plot(name, 32) for name in names]
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": ticks,
+        "automargin": True,
+        "showgrid": False,
+        "zeroline": False,
+        **options,
+    }
+
+
+def label_bars(names: Sequence[str], labels: Indices, values: Vector, form: str) -> go.Figure:
+    """One horizontal bar per label, in its colour. `form` is a d3 number format."""
+    shown = [names[label] for label in labels]
+    bars = go.Bar(
+        x=values,
+        y=np.arange(len(labels)),
+        orientation="h",
+        marker_color=[label_colour(label) for label in labels],
+        texttemplate=f"%{{x:{form}}}",
+        textposition="outside",
+        cliponaxis=False,
+        hovertext=[for_plot(name) for name in shown],
+        hoverinfo="text",
+    )
+    low, high = min(values.min(initial=0), 0), max(values.max(initial=0), 0)
+    room = 0.22 * (high - low) or 1
+    across = {
+        "range": [low - room * (low < 0), high + room],
+        "showticklabels": False,
+        "zeroline": True,
+        "zerolinecolor": MUTED,
+    }
+    return go.Figure(bars).update_layout(
+        height=30 + 34 * max(len(labels), 2),
+        xaxis=across,
+        yaxis=_named_axis(shown, autorange="reversed"),
+        bargap=0.3,
+    )
+
+
+def candidate_counts(dataset: Dataset) -> go.Figure:
+    sizes, counts = np.unique(dataset.candidates.sum(axis=1), return_counts=True)
+    bars = go.Bar(
+        x=sizes, y=counts, marker_color=ACCENT, hovertemplate="%{y:,} items<extra></extra>"
+    )
+    across = {"title": "Candidates", "dtick": 1 if sizes[-1] < 25 else None}
+    return go.Figure(bars).update_layout(height=230, xaxis=across, yaxis_title="Items")
+
+
+def label_counts(dataset: Dataset) -> go.Figure:
+    counts = dataset.candidates.sum(axis=0)
+    labels = np.argsort(-counts, kind="stable")[:_MOST_LABELS]
+    names = [dataset.labels[label] for label in labels]
+    bars = go.Bar(
+        y=counts[labels],
+        marker_color=[label_colour(label) for label in labels],
+        hovertext=[for_plot(name) for name in names],
+        hovertemplate="%{hovertext}: %{y:,} items<extra></extra>",
+    )
+    title = f"The {_MOST_LABELS} commonest labels" if len(counts) > _MOST_LABELS else "Label"
+    return go.Figure(bars).update_layout(
+        height=230, xaxis=_named_axis(names, title=title), yaxis_title="Items"
+    )
+
+
+def convergence(history: list[dict[str, float]]) -> go.Figure:
+    key = next(key for key in _HISTORY if key in history[0])
+    values = [step[key] for step in history]
+    line = go.Scatter(
+        x=np.arange(1, len(values) + 1), y=values, mode="lines+markers", line_color=ACCENT
+    )
+    return go.Figure(line).update_layout(height=280, xaxis_title="Step", yaxis_title=_HISTORY[key])
+
+
+def confusion(names: Sequence[str], counts: Matrix) -> go.Figure:
+    """Rows are likely true labels, each as shares of the answers given on it."""
+    involved = counts.sum(axis=0) + counts.sum(axis=1)
+    labels = np.sort(
+        np.argsort(-involved, kind="stable")[: min(_MOST_LABELS, (involved > 0.5).sum())]
+    )
+    totals = counts.sum(axis=1, keepdims=True)
+    shares = np.where(totals > 0.5, counts / np.maximum(totals, 0.5), np.nan)[
+        np.ix_(labels, labels)
+    ]
+    shown = [names[label] for label in labels]
+    heat = go.Heatmap(
+        z=shares,
+        zmin=0,
+        zmax=1,
+        xgap=2,
+        ygap=2,
+        colorscale=[(0, "rgba(20,135,125,0.06)"), (1, ACCENT)],
+        colorbar={"tickformat": ".0%", "thickness": 10},
+        hovertext=[
+            [f"{for_plot(true)}, answered as {for_plot(said)}" for said in shown] for true in shown
+        ],
+        hovertemplate="%{hovertext}: %{z:.0%}<extra></extra>",
+        hoverongaps=False,
+    )
+    return go.Figure(heat).update_layout(
+        height=max(300, 80 + 22 * len(labels)),
+        xaxis=_named_axis(shown, title="Their answer"),
+        yaxis=_named_axis(shown, title="Likely true label", autorange="reversed"),
+    )

@@ -1,0 +1,147 @@
+"""Showing an item: its picture or text, its candidates and its label."""
+
+import base64
+from functools import lru_cache
+from html import escape
+from urllib.parse import urlencode
+
+import numpy as np
+import streamlit as st
+from PIL import Image
+
+from pll_core.arrays import Indices
+from pll_core.dataset import Dataset
+from pll_core.pictures import Picture, UnreadablePictureError, decode, encode
+from pll_core.result import Result
+from pll_core.ui import text
+from pll_core.ui.navigation import page_named
+
+_LISTED = 2000
+_CHIPS = 12
+
+
+@lru_cache(maxsize=2048)
+def picture_url(picture: Picture | None, side: int) -> str | None:
+    try:
+        image = decode(picture.read(), side) if picture else None
+    except UnreadablePictureError:
+        return None
+    if image is None:
+        return None
+    if max(image.size) < 32:  # a browser would blur so few pixels beyond reading
+        scale = 96 // max(image.size)
+        image = image.resize((image.width * scale, image.height * scale), Image.Resampling.NEAREST)
+    content = encode(image)
+    kind = "png" if content.startswith(b"\x89PNG") else "jpeg"
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def least_sure_first(result: Result) -> Indices:
+    return np.argsort(np.nan_to_num(result.confidence, nan=-1), kind="stable")
+
+
+def candidates_of(dataset: Dataset, row: int) -> Indices:
+    """Most votes first."""
+    own = np.flatnonzero(dataset.candidates[row])
+    return own[np.argsort(-dataset.votes[row, own], kind="stable")]
+
+
+def vote_suffix(dataset: Dataset, row: int, label: int) -> str:
+    return "" if dataset.answers is None else f" ({dataset.votes[row, label]:.0f})"
+
+
+def flags_of(result: Result, row: int) -> list[str]:
+    return [name for name, marked in result.flags.items() if marked[row]]
+
+
+def _candidate_chips(dataset: Dataset, row: int) -> str:
+    own = candidates_of(dataset, row)
+    chips = "".join(
+        text.chip(dataset.labels[c], c, vote_suffix(dataset, row, c)) for c in own[:_CHIPS]
+    )
+    return (chips or "none") + (f" and {len(own) - _CHIPS} more" if len(own) > _CHIPS else "")
+
+
+def _picture(dataset: Dataset, row: int, side: int) -> str:
+    url = dataset.pictures and picture_url(dataset.pictures[row], side)
+    return f'<img src="{url}" alt="{escape(dataset.items[row])}">' if url else ""
+
+
+def _link(dataset: Dataset, row: int) -> dict[str, str]:
+    kept = {key: st.query_params[key] for key in ("project", "run") if key in st.query_params}
+    return kept | {"item": dataset.items[row]}
+
+
+def pick(result: Result) -> int:
+    """The item in the URL, or the least sure one."""
+    dataset = result.dataset
+    listed = [dataset.items[row] for row in least_sure_first(result)[:_LISTED]]
+    key = f"item-{id(result)}"
+    wanted = st.session_state.get(key) or st.query_params.get("item", listed[0])
+    if wanted not in dataset.positions:
+        text.problem(f'There is no item "{wanted}". Choose one from the list.')
+        wanted = listed[0]
+    if wanted not in listed:
+        listed.insert(0, wanted)
+    st.session_state[key] = st.query_params["item"] = wanted
+    at = listed.index(wanted)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.selectbox(
+            "Item, least sure first",
+            listed,
+            key=key,
+            accept_new_options=len(dataset.items) > _LISTED,
+            width=420,
+        )
+        for title, to in (("Previous", at - 1), ("Next", at + 1)):
+            step = {key: listed[to % len(listed)]}
+            st.button(
+                title,
+                disabled=not 0 <= to < len(listed),
+                on_click=st.session_state.update,
+                args=(step,),
+            )
+    return dataset.positions[wanted]
+
+
+def card(result: Result, row: int, *, link: bool = False) -> None:
+    dataset, label = result.dataset, result.fit.labels[row]
+    verdict = "No label"
+    if label >= 0:
+        verdict = (
+            f"{text.chip(result.labels[row], label)} {text.percent(result.confidence[row])} sure"
+        )
+    facts = [dataset.items[row], *flags_of(result, row)]
+    if dataset.truth and dataset.truth[row]:
+        facts.append(f"true label: {dataset.truth[row]}")
+    quote = f'<p class="pll-quote">{escape(dataset.texts[row][:5000])}</p>' if dataset.texts else ""
+    with st.container(border=True):
+        st.html(
+            f'<div class="pll-item">{_picture(dataset, row, 400)}<div>'
+            f'<div class="pll-faint">{escape(" · ".join(facts))}</div>{quote}'
+            f'<p class="pll-verdict">{verdict}</p><p>{escape(result.reason(row))}</p>'
+            f"<p>{'Candidates' if dataset.answers is None else 'Votes'}: "
+            f"{_candidate_chips(dataset, row)}</p></div></div>"
+        )
+        if link:
+            st.page_link(
+                page_named("explain"), label="Explain this item", query_params=_link(dataset, row)
+            )
+
+
+def gallery(dataset: Dataset, rows: Indices, result: Result | None = None) -> None:
+    """Tiles with each item's candidates; given a result, with its label and a link instead."""
+    tiles = []
+    for row in rows:
+        caption = (
+            dataset.texts[row][:140] if dataset.texts and dataset.texts[row] else dataset.items[row]
+        )
+        body = f'{_picture(dataset, row, 200)}<div class="pll-faint">{escape(caption)}</div>'
+        if result is None:
+            tiles.append(f"<div>{body}{_candidate_chips(dataset, row)}</div>")
+        else:
+            label = text.chip(result.labels[row] or "no label", result.fit.labels[row])
+            tiles.append(
+                f'<a href="explain?{escape(urlencode(_link(dataset, row)))}">{body}{label}</a>'
+            )
+    st.html(f'<div class="pll-gallery">{"".join(tiles)}</div>')

@@ -1,0 +1,60 @@
+"""Choosing a method and its settings."""
+
+from typing import Any
+
+import streamlit as st
+
+from pll_core.methods.registry import METHODS
+from pll_core.methods.settings import Setting, settings_of
+from pll_core.project.store import Project
+from pll_core.result import Recipe
+from pll_core.ui.work import is_busy, start_run
+
+
+def show(project: Project) -> None:
+    """The form starts from the project's last run."""
+    dataset, runs = project.dataset, project.runs
+    last = runs[0].recipe if runs else Recipe()
+    bar = st.container(horizontal=True, vertical_alignment="bottom")
+    name = bar.selectbox(
+        "Method",
+        METHODS,
+        list(METHODS).index(last.method),
+        lambda key: METHODS[key].title,
+        key=f"method-{project.folder.name}",
+        width=300,
+    )
+    slot = bar.container(width="content")
+    with bar.popover("Settings", icon=":material/tune:"):
+        declared = settings_of(METHODS[name])
+        earlier = last.settings if name == last.method else {}
+        columns = st.columns(3)
+        settings = {}
+        for number, (key, setting) in enumerate(declared.items()):
+            with columns[number % 3]:
+                settings[key] = _widget(name, key, setting, earlier.get(key, setting.default))
+        seed = columns[len(declared) % 3].number_input(
+            "Seed", 0, 2**31, min(last.seed, 2**31), key="seed"
+        )
+        distinct = dataset.groups is not None and st.checkbox(
+            "Items in one group have different labels", last.distinct_groups
+        )
+    bar.caption(METHODS[name].summary)
+    if slot.button("Run", type="primary", icon=":material/play_arrow:", disabled=is_busy(project)):
+        start_run(project, Recipe(name, settings, seed, last.excluded, distinct))
+
+
+def _widget(method: str, key: str, setting: Setting, value: Any) -> Any:
+    title = key[0].upper() + key[1:].replace("_", " ")
+    paper = "" if setting.paper is None else f" As in the paper: {setting.paper}."
+    common: dict[str, Any] = {"help": setting.help + paper, "key": f"{method}-{key}"}
+    if setting.choices:
+        return st.selectbox(title, setting.choices, setting.choices.index(value), **common)
+    if isinstance(value, bool):
+        return st.checkbox(title, value, **common)
+    if isinstance(value, int):
+        return st.number_input(title, int(setting.low), int(setting.high), value, **common)
+    step = abs(setting.default) / 10 or 0.1
+    return st.number_input(
+        title, float(setting.low), float(setting.high), value, step, "%g", **common
+    )

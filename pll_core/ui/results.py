@@ -1,0 +1,154 @@
+"""A run's result: headline figures, the table and its download."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from pll_core.arrays import Indices, Mask
+from pll_core.project.export import csv_bytes
+from pll_core.project.store import Project
+from pll_core.result import Result
+from pll_core.ui import charts, item, text
+
+DOUBTFUL = 0.8
+_PAGE = 100
+
+
+def _selections(result: Result) -> dict[str, Mask]:
+    chosen = {"Doubtful": ~(result.confidence >= DOUBTFUL)}
+    if result.dataset.answers is not None:
+        chosen["Against the vote"] = result.overruled
+    chosen["Flagged"] = np.any(list(result.flags.values()), axis=0)
+    if result.accuracy is not None:
+        chosen["Wrong"] = result.correct == 0
+    return {"All": np.ones(len(result.labels), dtype=bool)} | chosen
+
+
+def headline(result: Result) -> None:
+    groups = _selections(result)
+    figures = [
+        ("Items labelled", f"{(result.fit.labels >= 0).sum():,}", None),
+        (
+            "Mean confidence",
+            text.percent(float(np.nanmean(result.confidence))),
+            "The model's own estimate; it can be too high.",
+        ),
+        (
+            "Doubtful",
+            f"{groups['Doubtful'].sum():,}",
+            f"Items with a confidence below {DOUBTFUL:.0%}.",
+        ),
+    ]
+    if "Against the vote" in groups:
+        figures.append(
+            (
+                "Changed against the vote",
+                f"{result.overruled.sum():,}",
+                "Items whose label did not have the most votes.",
+            )
+        )
+    if result.accuracy is not None:
+        figures.append(
+            (
+                "Accuracy",
+                f"{result.accuracy:.1%}",
+                "Against the true labels in the data, which no method sees.",
+            )
+        )
+    for column, (name, value, meaning) in zip(st.columns(len(figures)), figures, strict=True):
+        column.metric(name, value, help=meaning, border=True)
+    text.notes(result.notes)
+
+
+def table(project: Project, result: Result) -> None:
+    groups = _selections(result)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        shown = st.segmented_control(
+            "Show", list(groups), default="All", required=True, label_visibility="collapsed"
+        )
+        st.caption("Least sure first. Tick a row to see its reasons.")
+        st.download_button(
+            "Download CSV",
+            lambda: csv_bytes(result.to_frame()),
+            f"{project.folder.name}-labels.csv",
+            "text/csv",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+    rows = item.least_sure_first(result)
+    rows = rows[groups[shown or "All"][rows]]
+    if not len(rows):
+        st.info("No item is in this group.")
+        return
+    body = st.container()
+    pages = -(-len(rows) // _PAGE)
+    number = st.pagination(pages, key=f"page-{shown}-{id(result)}") if pages > 1 else 1
+    rows = rows[(number - 1) * _PAGE :][:_PAGE]
+    event = body.dataframe(
+        _frame(result, rows),
+        hide_index=True,
+        height=min(420, 40 + 44 * len(rows)),
+        row_height=44,
+        on_select="rerun",
+        selection_mode="single-row",
+        key=f"table-{shown}-{number}-{id(result)}",
+        column_config={
+            "Picture": st.column_config.ImageColumn("", width=52),
+            "Text": st.column_config.TextColumn(width="large"),
+            "Confidence": st.column_config.ProgressColumn(
+                format="%d%%", min_value=0, max_value=100, width=130
+            ),
+            "Reason": st.column_config.TextColumn(width=620),
+        },
+    )
+    for position in event.selection.rows:
+        with body:
+            item.card(result, int(rows[position]), link=True)
+
+
+def _frame(result: Result, rows: Indices) -> pd.DataFrame:
+    dataset = result.dataset
+    columns: dict[str, object] = {}
+    if dataset.pictures:
+        columns["Picture"] = [item.picture_url(dataset.pictures[row], 96) for row in rows]
+    columns["Item"] = [dataset.items[row] for row in rows]
+    if dataset.texts:
+        columns["Text"] = [dataset.texts[row][:300] for row in rows]
+    columns["Label"] = [result.labels[row] for row in rows]
+    columns["Confidence"] = np.floor(100 * result.confidence[rows] + 1e-9)
+    columns["Candidates" if dataset.answers is None else "Votes"] = [
+        " | ".join(
+            dataset.labels[c] + item.vote_suffix(dataset, row, c)
+            for c in item.candidates_of(dataset, row)
+        )
+        for row in rows
+    ]
+    if dataset.truth:
+        columns["Truth"] = [dataset.truth[row] for row in rows]
+    if any(flags := [", ".join(item.flags_of(result, row)) for row in rows]):
+        columns["Flags"] = flags
+    columns["Reason"] = [result.reason(row) for row in rows]
+    return pd.DataFrame(columns)
+
+
+def run_details(result: Result) -> None:
+    recipe = result.recipe
+    with st.expander("How this run went"):
+        left, right = st.columns(2, gap="large")
+        with left:
+            facts = {
+                "method": recipe.method,
+                "seed": recipe.seed,
+                "seconds": f"{result.seconds:.1f}",
+            }
+            facts |= recipe.settings | {"distinct groups": recipe.distinct_groups}
+            for name, value in result.fit.chosen.items():
+                facts |= (
+                    {f"weight of {k}": v for k, v in value.items()}
+                    if isinstance(value, dict)
+                    else {name: value}
+                )
+            text.facts(facts)
+        if len(result.history) > 1:
+            with right:
+                charts.draw(charts.convergence(result.history))

@@ -1,0 +1,95 @@
+"""The project and run that a browser tab shows. Both are in the URL, so reloads keep them."""
+
+from pathlib import Path
+from typing import NoReturn
+
+import streamlit as st
+
+from pll_core.methods.registry import METHODS
+from pll_core.project import jobs, workspace
+from pll_core.project.store import DATABASE, Project, Run
+from pll_core.result import Result
+from pll_core.ui.navigation import page_named
+from pll_core.ui.work import show_work
+
+
+def current_folder() -> Path | None:
+    """The project's folder, which does not exist while the project is being made."""
+    launched = workspace.launched_project()
+    remembered = st.session_state.get("project", launched.name if launched else "")
+    name = st.query_params.get("project", remembered)
+    if name != remembered:
+        st.session_state.pop("run", None)
+    st.session_state["project"] = name
+    if name:
+        st.query_params["project"] = name  # changing page clears the query
+    return workspace.folder_named(name)
+
+
+def current_project() -> Project | None:
+    folder = current_folder()
+    return Project.open(folder) if folder and (folder / DATABASE).exists() else None
+
+
+def open_project(folder: Path | None, page: str) -> NoReturn:
+    st.session_state["project"] = folder.name if folder else ""
+    st.session_state.pop("run", None)
+    st.switch_page(page_named(page))
+
+
+def stop_with_next_step(message: str, page: str, action: str) -> NoReturn:
+    st.info(message)
+    st.page_link(page_named(page), label=action, icon=":material/arrow_forward:")
+    st.stop()
+
+
+def require_project() -> Project:
+    folder = current_folder()
+    # Asked first: the job may finish, and the project appear, between the two questions.
+    busy = folder and (job := jobs.find(folder)) and job.running
+    if project := current_project():
+        return project
+    if folder:
+        show_work(folder, was_running=bool(busy))
+    if busy:
+        st.stop()
+    stop_with_next_step(
+        "No data is open. Pick a sample or drop in your files.", "data", "Load data"
+    )
+
+
+def run_title(run: Run) -> str:
+    without = f", without {len(run.recipe.excluded)} of the annotators" * bool(run.recipe.excluded)
+    return f"Run {run.id}: {METHODS[run.recipe.method].title}{without}"
+
+
+def current_result(project: Project) -> Result | None:
+    """The chosen run's result. A run that has just finished becomes the chosen one."""
+    runs = {run.id: run for run in project.runs}
+    if not runs:
+        return None
+    newest = max(runs)
+    linked = next((id_ for id_ in runs if str(id_) == st.query_params.get("run")), newest)
+    chosen, newest_then = st.session_state.get("run", (linked, newest))
+    chosen = chosen if newest_then == newest and chosen in runs else newest
+    if len(runs) > 1:
+        key = f"run-{project.folder.name}-{newest}"
+        st.session_state.setdefault(key, chosen)
+        titles = {id_: run_title(run) for id_, run in runs.items()}
+        chosen = st.selectbox(
+            "Result shown", titles, format_func=titles.__getitem__, key=key, width=420
+        )
+        st.query_params["run"] = str(chosen)
+    st.session_state["run"] = (chosen, newest)
+    return project.result(chosen)
+
+
+def require_result() -> tuple[Project, Result]:
+    project = require_project()
+    busy = (job := jobs.find(project.folder)) and job.running
+    if result := current_result(project):
+        return project, result
+    if busy:
+        show_work(project.folder, was_running=True)
+        st.stop()
+    stop_with_next_step("This data has no result yet.", "disambiguate", "Run a method")

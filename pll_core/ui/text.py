@@ -1,0 +1,45 @@
+"""Showing users' text as text. Most Streamlit labels render Markdown, so it never goes in one."""
+
+from collections.abc import Iterable, Mapping
+from html import escape
+
+import streamlit as st
+
+from pll_core.ui.theme import label_colour
+
+
+def notes(lines: Iterable[str]) -> None:
+    if body := "".join(f'<div class="pll-note">{escape(line)}</div>' for line in lines):
+        st.html(body)
+
+
+def problem(message: str) -> None:
+    st.html(f'<div class="pll-note pll-problem" role="alert">{escape(message)}</div>')
+
+
+def faint(line: str) -> None:
+    st.html(f'<div class="pll-faint">{escape(line)}</div>')
+
+
+def facts(rows: Mapping[str, object]) -> None:
+    cells = (
+        f"<tr><td>{escape(name)}</td><td>{escape(str(v))}</td></tr>" for name, v in rows.items()
+    )
+    st.html(f'<table class="pll-facts">{"".join(cells)}</table>')
+
+
+def chip(name: str, index: int, suffix: str = "") -> str:
+    """A label with its colour, as HTML."""
+    dot = f'<i style="background:{label_colour(index)}"></i>'
+    return f'<span class="pll-chip">{dot}{escape(name + suffix)}</span>'
+
+
+def for_plot(name: str, longest: int = 1000) -> str:
+    """Plotly renders some HTML, and knows the entities of only these three characters."""
+    short = name if len(name) <= longest else name[: longest - 1] + "…"
+    return escape(short, quote=False)
+
+
+def percent(probability: float) -> str:
+    """Rounding never turns doubt into certainty."""
+    return "over 99%" if 0.995 <= probability < 1 else f"{probability:.0%}"

@@ -1,0 +1,227 @@
+"""Uploaded files: what was detected in them, the user's corrections, and the first run."""
+
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from pll_core.dataset import Dataset
+from pll_core.errors import ChoiceError, InputError
+from pll_core.features import pretrained
+from pll_core.features.embedding import BUILTIN, NONE, with_features
+from pll_core.files import app_folder
+from pll_core.loading import load
+from pll_core.project import workspace
+from pll_core.readers import sorting
+from pll_core.result import Recipe
+from pll_core.ui import overview, text
+from pll_core.ui.session import open_project
+from pll_core.ui.work import start_project
+
+_PURPOSES = {
+    "annotations": "Annotations",
+    "items": "Features, pictures or text",
+    "truth": "True labels, only to score",
+    "gold": "Known labels, held fixed",
+    "ignore": "Leave out",
+}
+_LAYOUTS = {
+    "candidates": "A column of candidates",
+    "long": "One row per vote",
+    "wide": "One column per annotator",
+    "indicator": "One column per label",
+}
+_ONE_COLUMN = {
+    "item": "Item id",
+    "label": "Labels",
+    "annotator": "Annotator",
+    "image": "Picture",
+    "text": "Text",
+    "group": "Group",
+    "truth": "True label",
+    "gold": "Known label",
+}
+_MANY_COLUMNS = {
+    "features": "Features",
+    "labels": "One per label",
+    "annotators": "One per annotator",
+}
+
+_purposes = st.cache_data(max_entries=8, show_spinner="Looking at the files")(sorting.purposes)
+_preview = st.cache_data(max_entries=32, show_spinner=False)(sorting.preview)
+
+
+def drop_zone() -> None:
+    files = st.file_uploader(
+        "**Or drop in your own data:** annotations (CSV, Excel, MATLAB, JSON or a tool's export), "
+        "with any features or a zip of pictures",
+        accept_multiple_files=True,
+        key="files",
+    )
+    if files:
+        st.query_params["upload"] = workspace.stage((file.name, file.getvalue()) for file in files)
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Templates:", width="content")
+        for template in sorted((app_folder() / "sample_data" / "templates").glob("*.csv")):
+            title = template.stem.replace("_", " ")
+            st.download_button(
+                title, template.read_bytes(), template.name, type="tertiary", on_click="ignore"
+            )
+
+
+def staged_files() -> list[Path]:
+    return workspace.staged(st.query_params.get("upload", ""))
+
+
+@st.cache_resource(max_entries=2, show_spinner="Reading the files")
+def _read(purposes: dict[str, list[str]], choices: dict[str, Any]) -> Dataset:
+    truth, gold = (next(iter(purposes[role]), None) for role in ("truth", "gold"))
+    return load(
+        purposes["annotations"],
+        items=purposes["items"],
+        truth=truth,
+        gold=gold,
+        image_encoder=NONE,
+        text_encoder=NONE,
+        **choices,
+    )
+
+
+def check_and_run(files: list[Path]) -> None:
+    st.title("Check what was read")
+    outcome = st.container()
+    st.subheader("Files")
+    purposes, columns = _assign_files(files)
+    _add_files(files)
+    with outcome:
+        status, action = st.container(), st.container()
+        choices = _corrections(columns)
+        with status:
+            dataset = _try_reading(purposes, choices)
+        with action:
+            _actions(dataset, Path(next(iter(purposes["annotations"]), "data")).stem)
+        if dataset is not None:
+            overview.receipt(dataset.receipt)
+
+
+def _assign_files(files: list[Path]) -> tuple[dict[str, list[str]], list[str]]:
+    """Each file's purpose and first rows. Returns the files by purpose, and all column names."""
+    by_purpose: dict[str, list[str]] = {purpose: [] for purpose in _PURPOSES}
+    columns: dict[str, None] = {}
+    for file, purpose in _purposes(files).items():
+        if sorting.is_tabular(file):
+            with st.container(border=True, gap="xsmall"):
+                with st.container(horizontal=True, vertical_alignment="center"):
+                    st.text(file.name, width="stretch")
+                    purpose = st.selectbox(
+                        "Use as",
+                        _PURPOSES,
+                        list(_PURPOSES).index(purpose),
+                        _PURPOSES.__getitem__,
+                        key=f"purpose-{file}",
+                        label_visibility="collapsed",
+                        width=260,
+                    )
+                with suppress(InputError):  # reading the job reports it
+                    cells = _preview(file)
+                    columns |= dict.fromkeys(cells)
+                    st.dataframe(dict(list(cells.items())[:60]), hide_index=True, row_height=28)
+        by_purpose[purpose].append(str(file))
+    if media := [file.name for file in files if not sorting.is_tabular(file)]:
+        text.faint(f"Pictures and arrays: {', '.join(media[:8])}{' and more' * (len(media) > 8)}")
+    return by_purpose, list(columns)
+
+
+def _add_files(files: list[Path]) -> None:
+    key = f"more-{files[0].parent.name}"
+    if more := st.file_uploader("Add files", accept_multiple_files=True, key=key):
+        kept = {file.name: file.read_bytes() for file in files}
+        st.query_params["upload"] = workspace.stage(
+            (kept | {f.name: f.getvalue() for f in more}).items()
+        )
+        st.rerun()
+
+
+def _corrections(columns: list[str]) -> dict[str, Any]:
+    roles: dict[str, Any] = {}
+    with st.expander("Correct the layout or the columns"):
+        slots = [slot for _ in range(3) for slot in st.columns(4)]
+        common: dict[str, Any] = {"placeholder": "As detected"}
+        layout = slots[0].selectbox("Layout", _LAYOUTS, None, _LAYOUTS.__getitem__, **common)
+        for slot, (role, title) in zip(
+            slots[1:], (_ONE_COLUMN | _MANY_COLUMNS).items(), strict=True
+        ):
+            if role in _ONE_COLUMN:
+                roles[role] = slot.selectbox(title, columns, None, key=f"role-{role}", **common)
+            else:
+                roles[role] = slot.multiselect(title, columns, key=f"role-{role}", **common)
+    return {"layout": layout, "columns": {role: names for role, names in roles.items() if names}}
+
+
+def _try_reading(purposes: dict[str, list[str]], choices: dict[str, Any]) -> Dataset | None:
+    """Read the job, asking for a question where the files hold several."""
+    try:
+        try:
+            dataset = _read(purposes, choices)
+            first = dataset.receipt.files[0]
+            options, chosen = first.questions, first.question
+        except ChoiceError as error:
+            if error.what != "question":
+                raise
+            text.notes([str(error).split(" Choose ")[0]])
+            dataset, options, chosen = None, list(error.options), None
+        if len(options) > 1 or dataset is None:
+            index = options.index(chosen) if chosen in options else None
+            question = st.selectbox("Question", options, index, placeholder="Choose one", width=420)
+            if question != chosen:
+                dataset = _read(purposes, choices | {"question": question})
+    except InputError as error:
+        text.problem(str(error))
+        return None
+    if dataset is not None:
+        overview.counts(dataset)
+    return dataset
+
+
+def _actions(dataset: Dataset | None, title: str) -> None:
+    encoders, distinct = {}, False
+    if dataset is not None and dataset.features is None:
+        content = {"image": dataset.pictures, "text": dataset.texts}
+        encoders = {f"{kind}_encoder": _encoder(kind) for kind, given in content.items() if given}
+    if dataset is not None and dataset.groups:
+        distinct = st.checkbox("Items in one group have different labels, like faces in a photo")
+    with st.container(horizontal=True):
+        if st.button("Find the labels", type="primary", disabled=dataset is None) and dataset:
+            embed = partial(
+                with_features, dataset, encoders.get("image_encoder"), encoders.get("text_encoder")
+            )
+            open_project(
+                start_project(title, embed, Recipe(distinct_groups=distinct)), "disambiguate"
+            )
+        if st.button("Start over"):
+            open_project(None, "data")
+
+
+def _encoder(kind: str) -> str | None:
+    """None is the default model, which falls back to the built-in features."""
+    what, default = "pictures" if kind == "image" else "texts", pretrained.DEFAULTS[kind]
+    if not pretrained.installed():
+        st.caption(
+            f"The {what} get built-in features. "
+            'A pretrained encoder does better: `pip install ".[encoders]"`.'
+        )
+        return BUILTIN
+    chosen = st.selectbox(
+        f"Describe the {what} with",
+        (default, BUILTIN, NONE),
+        format_func=lambda name: {BUILTIN: "Built-in features (no download)", NONE: "Nothing"}.get(
+            name, name
+        ),
+        accept_new_options=True,
+        help="A model is downloaded from Hugging Face once. You can type another's name or folder.",
+        width=420,
+    )
+    return None if chosen == default else chosen
