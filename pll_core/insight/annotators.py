@@ -63,7 +63,8 @@ class AnnotatorReport:
             logits = prior + model.evidence() + np.log(model.label_frequencies())
             belief = softmax(logits)
         item = self.answers.item
-        self._belief = discount_agreement(belief, model.accuracy)[item]
+        # Only the mildest discount: hedged labels would make good annotators look worse.
+        self._belief = discount_agreement(belief, accuracy=1)[item]
         self._without = softmax(logits[item] - model.log_likelihood)
         self._checked: Mask = ((model.per_item > 1) | (gold >= 0))[item]
         self._chosen = np.zeros((len(item), n_labels), dtype=bool)

@@ -116,6 +116,8 @@ def _counts(columns: Columns, name: str) -> Vector | None:
     if values is None:
         ticks = [cell.casefold() in TRUE for cell in columns.table.text(name)]
         return np.array(ticks, dtype=float) if _is_ticks(columns, name) else None
+    if np.isin(values, (-1, 1)).all():
+        return np.maximum(values, 0)
     return None if (values < 0).any() or (values % 1 > 0).any() else values
 
 
@@ -178,6 +180,10 @@ def _indicator_columns(columns: Columns, free: list[str], certain: bool) -> list
         for n in free
         if not _FEATURE.fullmatch(key(n)) and (c := _counts(columns, n)) is not None
     }
+    if len(counts) > 1 and not any((values > 1).any() for values in counts.values()):
+        _refuse_typing_slip(
+            columns, [n for n in free if n not in counts and not _FEATURE.fullmatch(key(n))]
+        )
     ticks = [name for name, values in counts.items() if not (values > 1).any()]
     larger = [name for name in counts if name not in ticks]
     totals = np.nansum(list(counts.values()), axis=0)
@@ -188,7 +194,7 @@ def _indicator_columns(columns: Columns, free: list[str], certain: bool) -> list
     covered = np.nansum([counts[name] for name in ticks], axis=0) > 0
     with_zeros = [name for name in larger if not (counts[name] > 0).all()]
     if len(ticks) > 1 and np.mean(covered) > 0.8:
-        _refuse_typing_slip(columns, {name: counts[name] for name in with_zeros})
+        _refuse_typing_slip(columns, with_zeros)
         return ticks
     gaps = np.isnan(list(counts.values())).mean() > 0.1
     if not certain and (gaps or not with_zeros):
@@ -202,12 +208,16 @@ def _indicator_columns(columns: Columns, free: list[str], certain: bool) -> list
     return list(counts)
 
 
-def _refuse_typing_slip(columns: Columns, counts: dict[str, Vector]) -> None:
-    """A column of 0 and 1 with one larger value is a label's, and must not become a feature."""
-    for name, values in counts.items():
-        if (values > 1).sum() <= max(1, len(values) // 50):
+def _refuse_typing_slip(columns: Columns, names: list[str]) -> None:
+    """A column of 0 and 1 with a stray value is a label's, and must not become a feature."""
+    for name in names:
+        if (values := columns.values(name)) is None:
+            continue
+        ticks = np.isin(values, (0, 1))
+        stray = ~ticks & ~np.isnan(values)
+        if ticks.sum() > 1 and 0 < stray.sum() <= max(1, len(values) // 50):
             raise columns.table.error(
-                int(np.argmax(values > 1)),
-                f'column "{name}" holds 0 and 1, but here {values[values > 1][0]:g}. Correct it, '
+                int(stray.argmax()),
+                f'column "{name}" holds 0 and 1, but here {values[stray][0]:g}. Correct it, '
                 "or name the label columns with --column labels=A,B.",
             )

@@ -81,7 +81,8 @@ def _counts(columns: Columns, items_repeat: bool) -> list[int]:
 def whole_counts(columns: Columns, column: str) -> list[int]:
     """A column of vote counts or ticks; an empty cell is none."""
     cells = columns.table.text(column)
-    if {cell.casefold() for cell in cells} <= TRUE | FALSE:
+    marks = {cell.casefold() for cell in cells}
+    if marks <= TRUE | FALSE or marks <= {"1", "-1"}:
         return [int(is_true(cell)) for cell in cells]
     values = columns.numbers.column(column, required=True)
     assert values is not None

@@ -1,0 +1,49 @@
+"""Using the app as a person does."""
+
+import pandas as pd
+from playwright.sync_api import expect
+
+
+def settled(page):
+    page.wait_for_timeout(300)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def see(page, text):
+    expect(page.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+
+def press(page, name, nth=0):
+    settled(page)
+    page.get_by_role("button", name=name).nth(nth).click()
+
+
+def go(page, title):
+    page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+    page.wait_for_timeout(300)
+    settled(page)
+
+
+def choose(page, label, option):
+    settled(page)
+    page.get_by_test_id("stSelectbox").filter(has=page.get_by_text(label, exact=True)).get_by_role(
+        "combobox"
+    ).click()
+    page.get_by_role("option", name=option).first.click()
+    settled(page)
+
+
+def upload(page, *paths):
+    settled(page)
+    page.locator("input[type=file]").set_input_files(paths)
+    see(page, "Check what was read")
+
+
+def download(page, name="Download CSV"):
+    with page.expect_download() as event:
+        press(page, name)
+    return event.value.path()
+
+
+def downloaded_table(page):
+    return pd.read_csv(download(page), dtype=str, keep_default_na=False)

@@ -1,0 +1,100 @@
+"""The pages in real Chromium."""
+
+import re
+
+from driving import choose, downloaded_table, go, press, see, settled, upload
+from playwright.sync_api import expect
+from support import CASES, SAMPLES
+
+from pll_core import disambiguate, load
+from pll_core.project.store import Project
+
+
+def test_from_an_upload_to_a_downloaded_csv(server, page):
+    points = SAMPLES / "points" / "candidates.csv"
+    page.goto(server.start().url)
+    upload(page, points, points.with_name("truth.csv"))
+    see(page, "180 read, 180 used")
+    page.reload()
+    press(page, "Find the labels")
+    see(page, "Accuracy")
+    assert downloaded_table(page)["label"].tolist() == disambiguate(load(points)).labels
+
+    choose(page, "Method", "PLL-IF with an SVM")
+    press(page, "Run")
+    page.wait_for_url(re.compile("run=2"))
+    page.reload()
+    assert (
+        downloaded_table(page)["label"].tolist() == disambiguate(load(points), "pll-if-svm").labels
+    )
+    go(page, "Explain")
+    see(page, "Label impact")
+    expect(page.locator(".js-plotly-plot")).to_have_count(3)
+    go(page, "Map")
+    see(page, "own feature values")
+    expect(page.locator(".legendtext")).to_have_text(["east", "north", "south", "west"])
+
+
+def test_a_long_run_survives_a_reload_and_can_be_cancelled(server, page):
+    page.goto(server.start().url)
+    press(page, "Try this sample", 2)
+    see(page, "Mean confidence")
+    choose(page, "Method", "neural network")
+    press(page, "Settings")
+    page.get_by_label("Epochs", exact=True).fill("100000")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Escape")
+    press(page, "Run")
+    see(page, "of 100000")
+    page.reload()
+    see(page, "of 100000")
+    page.get_by_role("button", name="Cancel").click()
+    see(page, "The run was cancelled")
+    see(page, "Mean confidence")
+
+
+def test_a_poor_annotator_can_be_excluded(server, page):
+    page.goto(server.start().url)
+    press(page, "Try this sample", 1)
+    see(page, "Changed against the vote")
+    go(page, "Annotators")
+    see(page, re.compile("This person (gives nearly the same|agrees .* chance)"))
+    press(page, "Exclude and run again")
+    see(page, re.compile(r'leaves out "sim-1[12]"\. That changed \d+ labels? against run 1'))
+
+
+def test_questions_errors_and_corrections_on_the_data_page(server, page, write):
+    page.goto(server.start().url)
+    upload(page, write("bad.csv", "item,candidates\na,ash,oak\n"))
+    see(page, "bad.csv, line 2: 3 fields")
+    expect(page.get_by_role("button", name="Find the labels")).to_be_disabled()
+    press(page, "Start over")
+    upload(page, write("two.csv", "item,who,label,answer\na,p,ash,big\na,q,oak,big\n"))
+    see(page, "holds several questions")
+    choose(page, "Question", "answer")
+    see(page, "label: answer")
+    page.get_by_text("Correct the layout or the columns").click()
+    choose(page, "Annotator", "who")
+    see(page, "annotator: who")
+
+
+def test_every_page_opens_cold_and_shows_labels_as_typed(server, page, tmp_path, write):
+    features = write("f.csv", "item,x,z\n" + "".join(f"i{n},{n}.5,{n % 3}.5\n" for n in range(8)))
+    dataset = load(CASES / "markdown-labels" / "votes.csv", items=features)
+    Project.create(tmp_path / "marks", "*marks*", dataset).add_run(
+        disambiguate(dataset, "majority")
+    )
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+    page.goto(server.start(tmp_path / "marks").url + "/map")
+    expect(page.locator(".legendtext")).to_have_text(list(dataset.labels))
+    page.goto(server.url + "/explain?item=i7")
+    expect(page.locator(".pll-verdict .pll-chip")).to_have_text("<b>fir</b>")
+    go(page, "Annotators")
+    see(page, "not measurable")
+    go(page, "Data")
+    settled(page)
+    assert sorted(page.locator(".pll-chip").all_inner_texts()) == sorted(
+        f"{label} (1)" for label in dataset.labels
+    )
+    assert not [url for url in requested if "missing.png" in url]

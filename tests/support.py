@@ -1,0 +1,84 @@
+"""Small simulated data, and views of a dataset that are easy to compare."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from pll_core.dataset import Answers, Dataset
+
+ROOT = Path(__file__).parents[1]
+CASES = ROOT / "tests" / "cases"
+SAMPLES = ROOT / "sample_data"
+QUICK = {"pll-if-nn": {"epochs": 12, "learning_rate": 1e-3}}
+
+
+def blobs(n=120, classes=4, spread=0.6, seed=0):
+    """Features, candidate sets with one false label each, and the truth."""
+    rng = np.random.default_rng(seed)
+    truth = np.arange(n) % classes
+    features = 2 * np.eye(classes, classes + 2)[truth] + rng.normal(0, spread, (n, classes + 2))
+    candidates = np.eye(classes, dtype=bool)[truth]
+    candidates[np.arange(n), (truth + rng.integers(1, classes, n)) % classes] = True
+    return features, candidates, truth
+
+
+def set_dataset(features, candidates, truth, **more):
+    labels = tuple(f"c{c}" for c in range(candidates.shape[1]))
+    items = tuple(f"i{row}" for row in range(len(truth)))
+    return Dataset(
+        items, labels, candidates, features, truth=tuple(labels[t] for t in truth), **more
+    )
+
+
+def crowd(skills, n=400, classes=4, votes=3, spread=0.9, seed=0, shares=None):
+    """Simulated votes. A skill is a person's accuracy, or "constant" for always label 0."""
+    rng = np.random.default_rng(seed)
+    truth = rng.choice(classes, n, p=shares)
+    features = 2 * np.eye(classes, classes + 2)[truth] + rng.normal(0, spread, (n, classes + 2))
+    item = np.repeat(np.arange(n), votes)
+    person = np.concatenate([rng.permutation(len(skills))[:votes] for _ in range(n)])
+    label = np.array(
+        [
+            0
+            if skills[p] == "constant"
+            else (t + (rng.random() > skills[p]) * rng.integers(1, classes)) % classes
+            for t, p in zip(truth[item], person, strict=True)
+        ]
+    )
+    answers = Answers(item, person, np.ones(len(item)), np.arange(len(item)), label)
+    names = tuple(f"w{p}" for p in range(len(skills)))
+    return set_dataset(
+        features, answers.tally(n, classes) > 0, truth, answers=answers, annotators=names
+    )
+
+
+def sets_of(dataset):
+    labels = np.array(dataset.labels, dtype=object)
+    return {
+        item: set(labels[row]) for item, row in zip(dataset.items, dataset.candidates, strict=True)
+    }
+
+
+def votes_of(dataset):
+    """{(item, annotator): labels} for named annotators."""
+    answers, found = dataset.answers, {}
+    for answer, label in zip(answers.answer, answers.label, strict=True):
+        key = dataset.items[answers.item[answer]], dataset.annotators[answers.annotator[answer]]
+        found.setdefault(key, set()).add(dataset.labels[label])
+    return found
+
+
+def counts_of(dataset):
+    summary = dataset.summary()
+    return summary["items"], summary["annotators"], summary["answers"], len(summary["labels"])
+
+
+def notes_of(dataset):
+    return " ".join(dataset.receipt.notes)
+
+
+def png(colour="red", size=(20, 20), mode="RGB"):
+    Image.new(mode, size, colour).save(stream := io.BytesIO(), "PNG")
+    return stream.getvalue()
