@@ -61,7 +61,10 @@ def crowd_kit_dawid_skene(dataset: Dataset) -> tuple[Indices, Vector]:
 
 
 def crowdlab(dataset: Dataset) -> tuple[Indices, Vector]:
-    """CROWDLAB over five-fold logistic regression on the majority vote."""
+    """CROWDLAB over five-fold logistic regression on the majority vote.
+
+    On noisy labels C = 0.01 makes it both more accurate and faster than scikit-learn's default.
+    """
     from cleanlab.multiannotator import get_label_quality_multiannotator, get_majority_vote_label
 
     assert dataset.features is not None
@@ -72,7 +75,7 @@ def crowdlab(dataset: Dataset) -> tuple[Indices, Vector]:
     features = np.nan_to_num(StandardScaler().fit_transform(dataset.features[rows]))
     with warnings.catch_warnings(action="ignore"):
         majority = get_majority_vote_label(table, verbose=False)
-        classifier = LogisticRegression(max_iter=1000)
+        classifier = LogisticRegression(C=0.01, max_iter=1000)
         folds = KFold(5, shuffle=True, random_state=0)
         predicted = np.zeros((len(rows), int(table.max(axis=None)) + 1))
         predicted[:, np.unique(majority)] = cross_val_predict(

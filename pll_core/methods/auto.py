@@ -36,7 +36,11 @@ class Auto(Method):
     )
     uses_votes = True
 
-    landmarks: int = setting(1000, "Items that anchor the kernel model.", low=2, high=10_000)
+    landmarks: int = setting(
+        0,
+        "Items that anchor the kernel model; 0 takes 1000 for candidate sets and 500 for votes.",
+        high=10_000,
+    )
     distractor_weight: float = setting(
         0.55, "How much to discount labels that are often false candidates.", high=1
     )
@@ -81,7 +85,9 @@ class Auto(Method):
         """None unless the features predict the annotations better than label frequencies do."""
         if problem.features is None or problem.described.sum() < 3:
             return None
-        views = KernelViews(problem.features, problem.described, self.landmarks, rng, progress)
+        # Votes carry more evidence than a bare set, and gain nothing from a finer feature model.
+        landmarks = self.landmarks or (1000 if problem.answers is None else 500)
+        views = KernelViews(problem.features, problem.described, landmarks, rng, progress)
         shares = problem.open_candidates.astype(float)
         if problem.answers is not None:
             shares *= problem.answers.tally(*shares.shape, split=True) + 1e-3

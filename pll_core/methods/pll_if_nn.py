@@ -69,7 +69,7 @@ class PllIfNn(Method):
     curvature: str = setting(
         "auto",
         "The last layer's Gauss-Newton matrix for label impacts: exact, or Kronecker-factored. "
-        "auto is exact up to 25 classes.",
+        "auto is exact for the reported impacts, up to 25 classes.",
         choices=("auto", "exact", "kronecker"),
     )
     damping: float = setting(0.01, "Added to that matrix's diagonal.", low=1e-6)
@@ -78,7 +78,7 @@ class PllIfNn(Method):
     )
 
     def learn(self, problem: Problem, rng: np.random.Generator, progress: Progress) -> Learned:
-        from pll_core.methods.network import Network, pick_device
+        from pll_core.methods.network import HIDDEN, Network, pick_device
 
         candidates = problem.open_candidates
         n_classes = candidates.shape[1]
@@ -92,6 +92,8 @@ class PllIfNn(Method):
         labels = random_choice(candidates, rng)
         uniform = normalised(candidates.astype(float))
         targets = uniform if soft else one_hot(labels, n_classes).astype(float)
+        small = (HIDDEN[-1] + 1) * n_classes <= LARGEST_EXACT
+        exact = self.curvature == "exact" or (self.curvature == "auto" and small)
         weights, history = None, []
         for epoch in range(self.epochs):
             progress(0.95 * epoch / self.epochs, f"Training, epoch {epoch + 1} of {self.epochs}")
@@ -110,7 +112,9 @@ class PllIfNn(Method):
                 weights = fit_score_weights(scores, evidence, weights)[0]
             influence = np.einsum("k,kic->ic", weights[1:], scores[1:])
             if self.rule == "max-impact":
-                impacts = self._impacts(network, labels, candidates)
+                # The exact matrix takes seconds, which is too long to repeat after every epoch.
+                careful = exact and (epoch == self.epochs - 1 or self.curvature == "exact")
+                impacts = self._impacts(network, labels, candidates, careful)
                 belief = impact_shares(impacts, candidates)
             else:
                 belief = softmax(SET_SHARPNESS * (influence + weights[0] * scores[0]) + evidence)
@@ -124,18 +128,16 @@ class PllIfNn(Method):
                 targets = one_hot(labels, n_classes).astype(float)
         progress(0.95, "Computing the label impacts")
         if self.rule != "max-impact":
-            impacts = self._impacts(network, labels, candidates)
+            impacts = self._impacts(network, labels, candidates, exact)
         model = pack("scaling", scaling) | network.export() | {"gain": np.asarray(gain)}
-        chosen = {"device": device, "curvature": "exact" if self._exact(n_classes) else "kronecker"}
+        chosen = {"device": device, "curvature": "exact" if exact else "kronecker"}
         return Learned(belief, influence, model, history, {"label_impacts": impacts}, chosen)
 
-    def _exact(self, n_classes: int) -> bool:
-        fits = 257 * n_classes <= LARGEST_EXACT
-        return self.curvature == "exact" or (self.curvature == "auto" and fits)
-
-    def _impacts(self, network: "Network", labels: Indices, candidates: Mask) -> Matrix:
+    def _impacts(
+        self, network: "Network", labels: Indices, candidates: Mask, exact: bool
+    ) -> Matrix:
         hidden = np.c_[network.activations(2), np.ones(len(labels), dtype=np.float32)]
-        outputs, exact = softmax(network.activations(3)), self._exact(candidates.shape[1])
+        outputs = softmax(network.activations(3))
         return last_layer_impacts(hidden, outputs, labels, candidates, self.damping, exact=exact)
 
     def logits(self, model: Arrays, features: Matrix) -> Matrix:

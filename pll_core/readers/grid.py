@@ -15,6 +15,7 @@ from pll_core.readers.table import Table
 
 Row = tuple[int, list[str]]
 SAMPLE = 60
+_TOTALS = ("total", "totals", "grand total")
 _CELLS_PER_BLOCK = 500_000
 
 
@@ -76,6 +77,9 @@ def table_from_rows(name: str, rows: Iterator[Row], unit: str, remedy: str) -> T
         if len(cells) < size and cells[0].startswith("# ") and not names[0].startswith("#"):
             notes.append(f"{name}, {unit} {line}: skipped as a comment.")
             continue
+        if _is_total(cells) and len(places) > 1:
+            notes.append(f"{name}, {unit} {line}: skipped as a row of totals.")
+            continue
         places.append(line)
         block += cells if len(cells) == size else (cells + [""] * size)[:size]
         if len(block) >= _CELLS_PER_BLOCK:
@@ -104,6 +108,12 @@ def table_from_rows(name: str, rows: Iterator[Row], unit: str, remedy: str) -> T
 
 def _columns(cells: list[str], size: int) -> list[pa.Array]:
     return [pa.array(cells[column::size], pa.large_string()) for column in range(size)]
+
+
+def _is_total(cells: list[str]) -> bool:
+    if cells[0].strip(" :").casefold() not in _TOTALS:
+        return False
+    return all(looks_numeric(cell.strip()) for cell in cells[1:] if cell.strip())
 
 
 def _is_data(names: list[str]) -> bool:

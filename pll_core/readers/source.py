@@ -83,8 +83,9 @@ class Source:
             text = self.content.decode(guessed, errors="replace")
         text = text.rstrip("\0\x1a")
         if "\0" in text:
+            line = text.count("\n", 0, text.index("\0")) + 1
             raise InputError(
-                f"{self.name} is not a table that can be read. "
+                f"{self.name}, line {line}: a null byte shows that this is not a table, or is damaged. "
                 "Save it as CSV, xlsx, Parquet, JSON or a MATLAB file."
             )
         if "\r" in text:

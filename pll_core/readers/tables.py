@@ -1,6 +1,7 @@
 """Opening any supported file as a table. The content decides the format, not the name."""
 
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -30,6 +31,8 @@ def read_table(source: Source) -> Table:
         raise InputError(f"{source.name} is an old or locked Excel file. Save it as xlsx or CSV.")
     else:
         text, guessed = source.text()
+        if text.startswith("```"):  # pasted from a chat or a README; blanking keeps line numbers
+            text = re.sub(r"(?m)^```.*$", "", text)
         opening = "".join(text[:200].split())
         is_json = source.suffix in (".json", ".jsonl", ".ndjson") or opening[:2] in (
             '{"',

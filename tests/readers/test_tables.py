@@ -53,6 +53,8 @@ SAVED = {
     "spaces": CLEAN.replace(",", " , ").replace("|", " | "),
     "header case": CLEAN.replace("item,candidates", "Item ID,CANDIDATES"),
     "saved index": ",item,candidates,x\n0,007,érable|NA,1.5\n1,b,oak,-2000.25\n",
+    "totals": CLEAN + "Total,,-1998.75\n",
+    "pasted": f"```csv\n{CLEAN}```\n",
     "joined files": CLEAN.replace("\nb", "\nitem,candidates,x\nb"),
     **{
         f"sets as {cell}": CLEAN.replace("érable|NA", f'"{cell}"')

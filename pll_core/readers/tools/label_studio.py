@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from pll_core.readers.cells import is_true, literal, names_in, one_cell
+from pll_core.readers.cells import clean, is_true, literal, names_in, one_cell
 from pll_core.readers.reading import Choices, Reading, Reply
 from pll_core.readers.roles import key
 from pll_core.readers.table import Table, cell_text
@@ -45,7 +45,10 @@ def _read_tasks(table: Table, choices: Choices) -> Reading:
             for annotation in annotations or ():
                 answers: dict[str, tuple[str, ...]] = defaultdict(tuple)
                 for result in annotation.get("result") or ():
-                    name, value = str(result.get("from_name", "")), result.get("value") or {}
+                    name, value = (
+                        clean(cell_text(result.get("from_name"))),
+                        result.get("value") or {},
+                    )
                     # A choice that has a position belongs to a span or a box, not to the item.
                     if any(kind in value for kind in _KINDS) and not {"start", "x", "points"} & set(
                         value
