@@ -1,6 +1,6 @@
 """What did I load, what was dropped and why, and how ambiguous is it?"""
 
-from pll_core.ui import overview, start, upload
+from pll_core.ui import manage, overview, start, upload
 from pll_core.ui.navigation import page
 from pll_core.ui.session import current_project
 
@@ -9,6 +9,7 @@ with page():
         upload.check_and_run(files)
     elif project := current_project():
         overview.show(project)
+        manage.show(project)
     else:
         start.introduction()
         start.sample_cards()

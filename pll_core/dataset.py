@@ -1,7 +1,7 @@
 """A labelling job in memory."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -85,7 +85,9 @@ class Dataset:
 
     `answers` is None for bare candidate sets, which are taken to contain the true label; votes
     make no such promise. `allowed` marks the labels that were on offer for each item. The other
-    tuples have one entry per item, "" where there is nothing. `truth` only scores a result.
+    tuples have one entry per item, "" where there is nothing. `truth` only scores a result;
+    `gold` and `reviewed` labels are held fixed. `references` are the pictures' paths as given.
+    `feature_names` or `encoders` say how new items get the same features.
     """
 
     items: tuple[str, ...]
@@ -101,6 +103,10 @@ class Dataset:
     texts: tuple[str, ...] | None = None
     pictures: tuple[Picture | None, ...] | None = None
     receipt: Receipt = field(default_factory=Receipt)
+    reviewed: tuple[str, ...] | None = None
+    references: tuple[str, ...] | None = None
+    feature_names: tuple[str, ...] = ()
+    encoders: dict[str, str] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Dataset: {len(self.items):,} items, {len(self.labels):,} labels>"
@@ -123,6 +129,27 @@ class Dataset:
             return np.full(len(self.items), -1)
         index = {label: column for column, label in enumerate(self.labels)}
         return np.array([index.get(name, -1) for name in names], dtype=np.intp)
+
+    @cached_property
+    def fixed(self) -> Indices:
+        """Each item's settled label, or -1. A reviewer's word outranks gold."""
+        reviewed = self.label_indices(self.reviewed)
+        return np.where(reviewed >= 0, reviewed, self.label_indices(self.gold))
+
+    def with_reviewed(self, decided: Mapping[str, str]) -> "Dataset":
+        """The data with these items' labels settled. New labels come after the others."""
+        spelled = {label.casefold(): label for label in self.labels}
+        names = [decided.get(item, "") for item in self.items]
+        for name in sorted(set(names) - {""}):
+            spelled.setdefault(name.casefold(), name)
+        added = ((0, 0), (0, len(spelled) - len(self.labels)))
+        return replace(
+            self,
+            labels=tuple(spelled.values()),
+            candidates=np.pad(self.candidates, added),
+            allowed=None if self.allowed is None else np.pad(self.allowed, added),
+            reviewed=tuple(n and spelled[n.casefold()] for n in names) if any(names) else None,
+        )
 
     def without(self, annotators: Collection[str]) -> "Dataset":
         """The same items and labels, less these people's answers."""

@@ -10,9 +10,11 @@ import numpy as np
 from pll_core.arrays import Indices
 from pll_core.dataset import ANONYMOUS, Dataset, natural_key
 from pll_core.errors import InputError, counted, quoted
-from pll_core.methods.contract import Fit, Problem
+from pll_core.methods.contract import Fit, Method, Problem
+from pll_core.methods.feature_check import hedged
 from pll_core.methods.registry import build_method
-from pll_core.progress import Progress, silent
+from pll_core.numerics.calibration import FEWEST_CHECKS, Check
+from pll_core.progress import Progress, part, silent
 from pll_core.result import Recipe, Result
 
 
@@ -36,19 +38,45 @@ def disambiguate(
     return run(dataset, Recipe(method, settings, seed, excluded, distinct_groups), progress)
 
 
-def run(dataset: Dataset, recipe: Recipe, progress: Progress = silent) -> Result:
-    """The same from a recipe; the result's recipe spells out every setting."""
+def run(
+    dataset: Dataset,
+    recipe: Recipe,
+    progress: Progress = silent,
+    memory: dict[Any, Any] | None = None,
+) -> Result:
+    """The same from a recipe; the result's recipe spells out every setting.
+
+    Runs on the same items that share a `memory` do not factorise their features again.
+    """
     started = time.perf_counter()
     method = build_method(recipe.method, recipe.settings)
     if not isinstance(recipe.seed, int | np.integer) or recipe.seed < 0:
         raise InputError(f"The seed must be a whole number from 0 up, not {recipe.seed!r}.")
     dataset = dataset.without(recipe.excluded)
     rows, columns = _sorted(dataset.items), _sorted(dataset.labels)
-    problem = _problem(dataset, columns, recipe.distinct_groups).take(rows)
-    fit = _restored(method.fit(problem, recipe.seed, progress), rows, columns)
+    problem = _problem(dataset, columns, recipe.distinct_groups)
+    problem = replace(problem, memory={} if memory is None else memory).take(rows)
+    gold = _renumbered(dataset.label_indices(dataset.gold), columns)[rows]
+    share = 0.5 if (gold >= 0).sum() >= FEWEST_CHECKS else 0.0
+    checks = (
+        _gold_checks(method, problem, gold, recipe.seed, part(progress, 0, share)) if share else ()
+    )
+    fit = hedged(problem, method.fit(problem, recipe.seed, part(progress, share, 1)))
+    fit = _restored(fit, rows, columns)
     fit.notes.extend(_warnings(dataset, fit))
     recipe = replace(recipe, settings=asdict(method), seed=int(recipe.seed))
-    return Result(dataset, recipe, fit, time.perf_counter() - started)
+    return Result(dataset, recipe, fit, time.perf_counter() - started, checks)
+
+
+def _gold_checks(
+    method: Method, problem: Problem, gold: Indices, seed: int, progress: Progress
+) -> tuple[Check, ...]:
+    """How sure and how right the method is on the gold items when it is not told their labels."""
+    blind = replace(problem, fixed=np.where(gold >= 0, -1, problem.fixed))
+    fit = hedged(blind, method.fit(blind, seed, progress))
+    rows = np.flatnonzero((gold >= 0) & (fit.labels >= 0))
+    confidence = fit.distributions[rows, fit.labels[rows]].tolist()
+    return tuple(zip(confidence, (fit.labels == gold)[rows].tolist(), strict=True))
 
 
 def _sorted(names: tuple[str, ...]) -> Indices:
@@ -73,7 +101,7 @@ def _problem(dataset: Dataset, columns: Indices, distinct_groups: bool) -> Probl
         groups = np.unique(["", *dataset.groups], return_inverse=True)[1][1:] - 1
     return Problem(
         dataset.candidates[:, columns],
-        _renumbered(dataset.label_indices(dataset.gold), columns),
+        _renumbered(dataset.fixed, columns),
         dataset.features,
         answers,
         None if dataset.allowed is None else dataset.allowed[:, columns],

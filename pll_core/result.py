@@ -10,6 +10,7 @@ import pandas as pd
 from pll_core.arrays import Indices, Mask, Matrix, Vector
 from pll_core.dataset import Dataset
 from pll_core.methods.contract import Fit
+from pll_core.numerics.calibration import FEWEST_CHECKS, Check, recalibrated
 from pll_core.numerics.probability import leaders
 
 
@@ -31,12 +32,16 @@ class Result:
     Public: `to_frame`, `labels`, `confidence`, `distributions`, `influence`, `label_impacts`,
     `generalized_distributions`, `history`, `notes` and `accuracy`. Matrices are items x labels.
     `dataset` is the data as the run saw it, without the answers of excluded annotators.
+    `checks` come from gold and audited items, and recalibrate the confidences.
     """
 
     dataset: Dataset
     recipe: Recipe
     fit: Fit
     seconds: float
+    checks: tuple[Check, ...] = ()
+    reviewers: tuple[str, ...] | None = None
+    review_flags: dict[str, Mask] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Result of {self.recipe.method}: {len(self.dataset.items):,} items>"
@@ -47,9 +52,22 @@ class Result:
         return np.array([*self.dataset.labels, ""], dtype=object)[self.fit.labels].tolist()
 
     @cached_property
-    def confidence(self) -> Vector:
-        """The estimated probability that each label is right; NaN where there is none."""
+    def raw_confidence(self) -> Vector:
+        """The method's own probability of each label; NaN where there is none."""
         return np.where(self.fit.labels >= 0, self._at_label(self.distributions), np.nan)
+
+    @property
+    def calibrated(self) -> bool:
+        return len(self.checks) >= FEWEST_CHECKS
+
+    @cached_property
+    def confidence(self) -> Vector:
+        """The probability that each label is right: an estimate, unless `calibrated`."""
+        return (
+            recalibrated(self.raw_confidence, self.checks)
+            if self.calibrated
+            else self.raw_confidence
+        )
 
     @property
     def distributions(self) -> Matrix:
@@ -80,17 +98,17 @@ class Result:
 
     @cached_property
     def correct(self) -> Vector:
-        """1 or 0 against the true label; NaN where that is unknown, or was given as gold."""
+        """1 or 0 against the true label; NaN where that is unknown, or the label was settled."""
         truth = self.dataset.truth or ("",) * len(self.labels)
         right = [
             label == true if true else np.nan
             for label, true in zip(self.labels, truth, strict=True)
         ]
-        return np.where(self.flags["gold"], np.nan, np.array(right, dtype=float))
+        return np.where(self.dataset.fixed >= 0, np.nan, np.array(right, dtype=float))
 
     @property
     def accuracy(self) -> float | None:
-        """The share of right labels where the truth is known, leaving gold items out."""
+        """The share of right labels where the truth is known, leaving settled items out."""
         scored = self.correct[~np.isnan(self.correct)]
         return float(scored.mean()) if len(scored) else None
 
@@ -112,25 +130,34 @@ class Result:
     def flags(self) -> dict[str, Mask]:
         """What a reader should know about each item's label."""
         dataset, labelled = self.dataset, self.fit.labels >= 0
-        annotated, gold = dataset.candidates.any(axis=1), dataset.label_indices(dataset.gold) >= 0
-        featureless = np.zeros_like(gold)
+        annotated, settled = dataset.candidates.any(axis=1), dataset.fixed >= 0
+        reviewed = dataset.label_indices(dataset.reviewed) >= 0
+        featureless = np.zeros_like(settled)
         if dataset.features is not None:
             featureless = np.isfinite(dataset.features).sum(axis=1) == 0
         return {
-            "gold": gold,
+            "gold": settled & ~reviewed,
+            "reviewed": reviewed,
             "no evidence": ~labelled,
-            "no annotation": labelled & ~annotated & ~gold,
+            "no annotation": labelled & ~annotated & ~settled,
             "outside the candidates": annotated & ~self._at_label(dataset.candidates),
             "tie": labelled & (leaders(self.distributions).sum(axis=1) > 1),
             "group conflict": self.fit.conflict,
             "no features": featureless,
-        }
+        } | self.review_flags
+
+    @cached_property
+    def decided_by(self) -> list[str]:
+        """For each item: its reviewers, "gold", "model", or "" without a label."""
+        source = np.where(self.flags["gold"], "gold", np.where(self.fit.labels >= 0, "model", ""))
+        people = self.reviewers or ("",) * len(source)
+        return [person or str(other) for person, other in zip(people, source, strict=True)]
 
     def _at_label(self, values: Any) -> Any:
         return values[np.arange(len(values)), self.fit.labels]
 
     def to_frame(self, *, probabilities: bool = False) -> pd.DataFrame:
-        """One row per item: item, label, confidence, candidates, runner_up, flags and reason.
+        """Columns: item, label, confidence, decided_by, candidates, runner_up, flags, reason.
 
         With `probabilities`, a column `p:<label>` follows for every label.
         """
@@ -141,6 +168,7 @@ class Result:
             "item": dataset.items,
             "label": self.labels,
             "confidence": self.confidence,
+            "decided_by": self.decided_by,
             "candidates": ["|".join(names[:-1][row]) for row in dataset.candidates],
             "runner_up": names[self.runner_up],
             "flags": ["|".join(flags[row]) for row in np.transpose(list(self.flags.values()))],
@@ -206,6 +234,7 @@ class Result:
 
 _FLAG_REASONS = {
     "gold": "It was given as a known label.",
+    "reviewed": "A reviewer chose it.",
     "no evidence": "It has no annotation, and no features that could stand in.",
     "no annotation": "It has no annotation; the label is predicted from its features.",
     "tie": "The evidence is level, so the label was drawn by lot.",

@@ -142,6 +142,12 @@ def test_benchmark_thins_the_votes(pll, write, monkeypatch):
     assert scores["1 an item"] + 0.05 < scores["3 an item"] == pytest.approx(scores["all votes"])
 
 
+def test_uninformative_features_are_called_out(pll, shared):
+    out, err = pll("run", shared / "data" / "pll" / "FG-NET.mat")[1:]
+    assert "The features tell little" in err
+    assert pd.read_csv(io.StringIO(out))["confidence"].mean() < 0.25
+
+
 def test_lost_meets_its_floor(pll, shared):
     err = pll("run", shared / "data" / "pll" / "lost.mat")[2]
     assert float(err.split("Accuracy against the truth: ")[1][:5]) >= 0.91

@@ -65,7 +65,7 @@ def test_the_estimate_of_what_rests_on_a_person_follows_a_real_rerun():
 
 def test_addresses_are_replaced():
     table = pd.DataFrame({"annotator": ["w1", "x@example.invalid"]})
-    assert without_addresses(table)["annotator"].tolist() == ["w1", "(address 2)"]
+    assert without_addresses(table)["annotator"].tolist() == ["w1", "(address 1)"]
 
 
 def test_duplicates_share_a_place_on_a_repeatable_map():

@@ -13,7 +13,8 @@ from pll_core.cli.main import main
 from pll_core.methods.registry import METHODS, build_method
 from pll_core.pictures import decode
 from pll_core.project import jobs, workspace
-from pll_core.project.store import DATABASE, Project
+from pll_core.project.database import DATABASE
+from pll_core.project.store import Project
 from pll_core.samples import SAMPLES as SETS
 
 DATASET = crowd([0.9, 0.7, 0.5], n=40)

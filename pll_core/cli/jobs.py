@@ -1,20 +1,25 @@
-"""`pll inspect`, `pll run` and `pll export`."""
+"""`pll inspect` and `pll run`."""
 
 import csv
 import json
 from argparse import Namespace
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 
 from pll_core.cli.console import ProgressLine, emit, printable, say
+from pll_core.cli.projects import deliver, suffix_of
 from pll_core.dataset import Dataset
-from pll_core.errors import InputError, counted, quoted
+from pll_core.errors import counted, quoted
 from pll_core.loading import load
 from pll_core.methods.registry import build_method
 from pll_core.pipeline import run as run_recipe
-from pll_core.project.export import check_destination, csv_bytes, write_table
-from pll_core.project.store import DATABASE, Project, check_free
+from pll_core.project.database import DATABASE
+from pll_core.project.deliverables import without_reviewers_addresses
+from pll_core.project.export import WRITERS, check_destination
+from pll_core.project.store import Project, check_free
+from pll_core.project.workbench import Workbench
 from pll_core.result import Recipe, Result
 
 _MANY_COLUMNS = ("features", "labels", "annotators", "candidates")
@@ -72,25 +77,24 @@ def run(options: Namespace) -> None:
     )
     build_method(recipe.method, recipe.settings)
     if options.out:
-        _check_out(options.out, [*options.inputs, *options.items, options.truth, options.gold])
+        check_destination(
+            options.out, WRITERS, [*options.inputs, *options.items, options.truth, options.gold]
+        )
     project = _existing_project(options.project) if options.project else None
     dataset = _load(options, options.image_encoder, options.text_encoder)
     say(_describe(dataset))
-    result = run_recipe(dataset, recipe, ProgressLine())
+    result = run_recipe(dataset.with_reviewed(_settled(project)), recipe, ProgressLine())
     if options.project:
-        if project is None:
-            project = Project.create(
-                options.project, options.project.resolve().name, dataset, ProgressLine()
-            )
-        elif not project.holds(dataset):
-            project.add_dataset(dataset, ProgressLine())
-        project.add_run(result)
-    _write(result, options)
+        result = _stored(result, dataset, project, options.project)
+    deliver(
+        WRITERS[suffix_of(options)](result.to_frame(probabilities=options.probabilities)), options
+    )
     for note in result.notes:
         say(f"Note: {note}")
     say(
         f"{recipe.method} took {result.seconds:.1f} s. "
-        f"Mean confidence (an estimate): {np.nanmean(result.confidence):.3f}."
+        f"Mean confidence ({'recalibrated' if result.calibrated else 'an estimate'}): "
+        f"{np.nanmean(result.confidence):.3f}."
         + (
             ""
             if result.accuracy is None
@@ -99,14 +103,21 @@ def run(options: Namespace) -> None:
     )
 
 
-def export(options: Namespace) -> None:
-    _write(Project.open(options.project).result(), options)
+def _settled(project: Project | None) -> dict[str, str]:
+    if project is None:
+        return {}
+    with closing(Workbench(project)) as bench:
+        return bench.settled()
 
 
-def _check_out(out: Path, inputs: list[Path | None]) -> None:
-    check_destination(out)
-    if out.exists() and any(path and path.exists() and out.samefile(path) for path in inputs):
-        raise InputError(f"{out} is one of the inputs, and would be lost. Choose another --out.")
+def _stored(result: Result, dataset: Dataset, project: Project | None, folder: Path) -> Result:
+    """Keep the run, and return it under the project's decisions."""
+    if project is None:
+        project = Project.create(folder, folder.resolve().name, dataset, ProgressLine())
+    elif not project.holds(dataset):
+        project.add_dataset(dataset, ProgressLine())
+    with closing(Workbench(project)) as bench:
+        return without_reviewers_addresses(bench.result(project.add_run(result)))
 
 
 def _existing_project(folder: Path) -> Project | None:
@@ -114,11 +125,3 @@ def _existing_project(folder: Path) -> Project | None:
         return Project.open(folder)
     check_free(folder)
     return None
-
-
-def _write(result: Result, options: Namespace) -> None:
-    frame = result.to_frame(probabilities=options.probabilities)
-    if options.out:
-        write_table(frame, options.out)
-    else:
-        emit(csv_bytes(frame))

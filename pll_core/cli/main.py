@@ -69,13 +69,13 @@ def _add_recipe(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, metavar="N")
 
 
-def _add_output(parser: argparse.ArgumentParser) -> None:
+def _add_output(parser: argparse.ArgumentParser, more: str = "") -> None:
     add = parser.add_argument
     add(
         "--out",
         type=Path,
         metavar="FILE",
-        help=".csv, .tsv, .xlsx, .parquet or .jsonl (default: CSV on standard output)",
+        help=f".csv, .tsv, .xlsx, .parquet or .jsonl{more} (default: CSV on standard output)",
     )
     add("--probabilities", action="store_true", help="add a column for every label's probability")
 
@@ -100,6 +100,17 @@ def build_parser() -> argparse.ArgumentParser:
     )
     app.add_argument("--port", type=int, metavar="N", help="default: the first free one from 8501")
     app.add_argument("--no-browser", action="store_true", help="only start the server")
+    app.add_argument(
+        "--host",
+        default="127.0.0.1",
+        metavar="ADDRESS",
+        help="listen beyond this machine; needs PLL_PASSWORD or a login",
+    )
+    app.add_argument(
+        "--user-header",
+        metavar="NAME",
+        help="the header in which your proxy names the signed-in user",
+    )
 
     inspect = command("inspect", "jobs", "show what the files hold and how they were read")
     _add_inputs(inspect)
@@ -141,9 +152,19 @@ def build_parser() -> argparse.ArgumentParser:
         help="keep the data and the run in this project folder",
     )
 
-    export = command("export", "jobs", "write the newest result of a project")
+    export = command(
+        "export", "projects", "write a project's labels, with the reviewers' decisions"
+    )
     export.add_argument("project", type=Path, metavar="PROJECT")
-    _add_output(export)
+    _add_output(export, "; .json for Label Studio; .html for a report")
+    export.add_argument("--addresses", action="store_true", help="keep people's e-mail addresses")
+
+    predict = command("predict", "projects", "label new items with a project's model")
+    predict.add_argument("project", type=Path, metavar="PROJECT")
+    predict.add_argument(
+        "items", nargs="+", type=Path, metavar="ITEMS", help="tables, arrays, folders or zips"
+    )
+    _add_output(predict)
 
     benchmark = command("benchmark", "benchmark", "measure the methods on sets with true labels")
     add = benchmark.add_argument
@@ -154,7 +175,7 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="PATH",
         help="a file, a folder with a truth.csv, or a folder of those",
     )
-    add("--suite", choices=("accuracy", "departures", "speed"), default="accuracy")
+    add("--suite", choices=("accuracy", "departures", "speed", "review"), default="accuracy")
     add(
         "--method",
         action="append",

@@ -6,24 +6,27 @@ from argparse import Namespace
 
 from pll_core.errors import InputError
 from pll_core.project.store import Project
-from pll_core.ui.launch import ADDRESS, serve
+from pll_core.ui.launch import check_protected, serve
 
 
-def _is_free(port: int) -> bool:
-    with socket.socket() as probe:
+def _is_free(host: str, port: int) -> bool:
+    with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
         if os.name != "nt":  # as the server does, so that a restart need not wait
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:
-            probe.bind((ADDRESS, port))
+            probe.bind((host, port))
         except (OSError, OverflowError):
             return False
     return True
 
 
 def app(options: Namespace) -> None:
+    check_protected(options.host, options.user_header)
     if options.project:
         os.environ["PLL_PROJECT"] = str(Project.open(options.project).folder)
     wanted = [options.port] if options.port else range(8501, 8601)
-    if (port := next(filter(_is_free, wanted), None)) is None:
-        raise InputError(f"Port {wanted[0]} is in use or not allowed. Choose another with --port.")
-    serve(port, open_browser=not options.no_browser)
+    if (port := next((p for p in wanted if _is_free(options.host, p)), None)) is None:
+        raise InputError(
+            f"Cannot listen on {options.host}, port {wanted[0]}. Choose another --port or --host."
+        )
+    serve(options.host, port, options.user_header, open_browser=not options.no_browser)

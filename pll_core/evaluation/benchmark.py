@@ -7,7 +7,7 @@ from typing import Any
 
 from pll_core.dataset import Dataset
 from pll_core.errors import InputError
-from pll_core.evaluation import candidate_sets, crowd, speed
+from pll_core.evaluation import candidate_sets, crowd, reviewing, speed
 from pll_core.evaluation.cells import Cells, Row
 from pll_core.loading import load
 from pll_core.methods.registry import build_method
@@ -16,7 +16,7 @@ from pll_core.progress import Progress
 
 @dataclass(frozen=True)
 class Plan:
-    """`suite` is accuracy, departures or speed. No `methods` means each set's usual ones."""
+    """`suite` is accuracy, departures, speed or review. No `methods` means the usual ones."""
 
     suite: str = "accuracy"
     methods: Sequence[str] = ()
@@ -87,6 +87,8 @@ def _run(name: str, dataset: Dataset, simulate: bool, plan: Plan, cells: Cells) 
                 yield speed.impact_speed(name, dataset, plan.seed)
             else:
                 yield speed.fit_cost(name, dataset, method, plan.seed)
+    elif plan.suite == "review":
+        yield from () if simulate else reviewing.effort(name, dataset, plan.seed, cells)
     elif plan.suite == "departures":
         for method in (plan.methods or candidate_sets.METHODS) if on_sets else ():
             yield from candidate_sets.departures(

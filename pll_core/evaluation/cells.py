@@ -19,7 +19,7 @@ Row: TypeAlias = dict[str, Any]
 @cache
 def _code_digest() -> str:
     package, digest = Path(__file__).parents[1], hashlib.sha256()
-    for part in ("numerics", "features", "methods", "evaluation"):
+    for part in ("numerics", "features", "methods", "review", "evaluation"):
         for file in sorted((package / part).glob("*.py")):
             digest.update(file.read_bytes())
     return digest.hexdigest()

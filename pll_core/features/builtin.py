@@ -37,9 +37,12 @@ def picture_features(image: Image.Image) -> Vector:
     return np.concatenate([thumbnail.ravel() / 4, colour.ravel(), histograms.ravel()])
 
 
-def text_features(texts: Sequence[str]) -> Matrix:
-    """Words and character runs, so that scripts without spaces work too; then a truncated SVD."""
-    rare = 2 if len(texts) >= 200 else 1
+def text_features(corpus: Sequence[str], texts: Sequence[str]) -> Matrix:
+    """Words and character runs, so that scripts without spaces work too; then a truncated SVD.
+
+    Both are learned from `corpus` and applied to `texts`.
+    """
+    rare = 2 if len(corpus) >= 200 else 1
     parts = [
         TfidfVectorizer(
             analyzer="char_wb",
@@ -49,14 +52,16 @@ def text_features(texts: Sequence[str]) -> Matrix:
             max_features=100_000,
         )
     ]
-    if any(letter.isalnum() for text in texts for letter in text):
+    if any(letter.isalnum() for text in corpus for letter in text):
         parts.append(
             TfidfVectorizer(
                 token_pattern=r"\w+", ngram_range=(1, 2), sublinear_tf=True, max_features=100_000
             )
         )
-    weights = make_union(*parts).fit_transform(texts)
-    if min(weights.shape) < 3:
+    vectoriser = make_union(*parts)
+    learned = vectoriser.fit_transform(corpus)
+    weights = learned if texts is corpus else vectoriser.transform(texts)
+    if min(learned.shape) < 3:
         return weights.toarray()
-    svd = TruncatedSVD(min(_TEXT_DIMENSIONS, min(weights.shape) - 1), n_iter=3, random_state=0)
-    return normalize(svd.fit_transform(weights))
+    svd = TruncatedSVD(min(_TEXT_DIMENSIONS, min(learned.shape) - 1), n_iter=3, random_state=0)
+    return normalize(svd.fit(learned).transform(weights))

@@ -26,11 +26,13 @@ def with_features(
     image_encoder: str | None = None,
     text_encoder: str | None = None,
     progress: Progress = silent,
+    corpus: Sequence[str] | None = None,
 ) -> Dataset:
     """Embed the pictures and texts side by side, unless features were given.
 
     An encoder is a hub name, a folder, "builtin" or "none". The default is a pretrained one where
-    it can be had, and the built-in features otherwise.
+    it can be had, and the built-in features otherwise. Built-in text features are learned from
+    `corpus`, by default these texts.
     """
     pictures = None if image_encoder == NONE else dataset.pictures
     texts = None if text_encoder == NONE else dataset.texts
@@ -38,9 +40,10 @@ def with_features(
         return dataset
     receipt = replace(dataset.receipt, notes=list(dataset.receipt.notes))
     split = 0.0 if not pictures else 0.8 if texts else 1.0
-    blocks = []
+    blocks, used = [], {}
     if pictures:
         encoder = _encoder("image", image_encoder, receipt, part(progress, 0, split))
+        used["image"] = encoder.name if encoder else BUILTIN
         vectors = _picture_vectors(pictures, encoder, part(progress, 0, split))
         rows = zip(dataset.items, pictures, vectors, strict=True)
         if unread := [item for item, picture, vector in rows if picture and vector is None]:
@@ -50,11 +53,14 @@ def with_features(
         blocks.append(_stacked(vectors))
     if texts:
         encoder = _encoder("text", text_encoder, receipt, part(progress, split, 1))
-        blocks.append(_stacked(_text_vectors(texts, encoder, part(progress, split, 1))))
+        used["text"] = encoder.name if encoder else BUILTIN
+        blocks.append(_stacked(_text_vectors(texts, corpus, encoder, part(progress, split, 1))))
         if blank := texts.count(""):
             receipt.note(f"No text for {counted(blank, 'item')}.")
     features = np.hstack(blocks)
-    return replace(dataset, features=features if features.size else None, receipt=receipt)
+    return replace(
+        dataset, features=features if features.size else None, receipt=receipt, encoders=used
+    )
 
 
 def _encoder(
@@ -100,14 +106,22 @@ def _picture_vectors(
     return [vectors.get(keys.get(picture, "")) for picture in pictures]
 
 
+def _in_order(texts: Sequence[str]) -> list[str]:
+    """A fixed order keeps results apart from row order; by length, batches need little padding."""
+    return sorted(set(texts) - {""}, key=lambda text: (len(text), text))
+
+
 def _text_vectors(
-    texts: Sequence[str], encoder: PretrainedEncoder | None, progress: Progress
+    texts: Sequence[str],
+    corpus: Sequence[str] | None,
+    encoder: PretrainedEncoder | None,
+    progress: Progress,
 ) -> list[Vector | None]:
-    # A fixed order keeps the result apart from row order; by length, batches need little padding.
-    distinct = sorted(set(texts) - {""}, key=lambda text: (len(text), text))
+    distinct = _in_order(texts)
     if encoder is None:
         progress(0, "Describing the texts")
-        by_text = dict(zip(distinct, builtin.text_features(distinct), strict=True))
+        rows = builtin.text_features(_in_order(corpus) if corpus else distinct, distinct)
+        by_text = dict(zip(distinct, rows, strict=True))
         return [by_text.get(text) for text in texts]
     by_key = {content_key(text.encode()): text for text in distinct}
     vectors = _encode(list(by_key), by_key.__getitem__, encoder, progress, "texts")

@@ -33,6 +33,7 @@ class PretrainedEncoder:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         self.kind = kind
+        self.name = str(Path(name).resolve()) if Path(name).is_dir() else name
         self.device = "cuda" if torch.cuda.is_available() else "cpu"
         processor = (
             transformers.AutoImageProcessor if kind == "image" else transformers.AutoTokenizer

@@ -16,7 +16,7 @@ from pll_core.result import Result
 _Z = 1.96
 _ENOUGH = 15  # answers, before a person can be flagged
 _CONSTANT = 0.9
-_EMAIL = re.compile(r"[^\s@]+@[^\s@]+\.\w+")
+_EMAIL = re.compile(r"[^\s@|]+@[^\s@|]+")
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class AnnotatorReport:
         assert dataset.answers is not None
         self.answers: Answers = dataset.answers
         n_items, n_labels = dataset.candidates.shape
-        gold = dataset.label_indices(dataset.gold)
+        gold = dataset.fixed
         possible = dataset.candidates | (True if dataset.allowed is None else dataset.allowed)
         prior = result.influence * (result.recipe.method == "auto")
         self._has_features = np.abs(prior).sum(axis=1) > 0
@@ -136,7 +136,16 @@ def _interval(hits: Vector) -> tuple[float, float, float]:
     return share, float(centre - half), float(centre + half)
 
 
+class AddressBook:
+    """Replaces each e-mail address by a number, the same one every time."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+
+    def hide(self, text: str) -> str:
+        numbers = self._numbers
+        return _EMAIL.sub(lambda m: f"(address {numbers.setdefault(m[0], len(numbers) + 1)})", text)
+
+
 def without_addresses(table: pd.DataFrame) -> pd.DataFrame:
-    """The table with each e-mail address replaced by its row number."""
-    names = enumerate(table["annotator"], start=1)
-    return table.assign(annotator=[_EMAIL.sub(f"(address {row})", name) for row, name in names])
+    return table.assign(annotator=table["annotator"].map(AddressBook().hide))

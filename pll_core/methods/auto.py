@@ -87,16 +87,20 @@ class Auto(Method):
             return None
         # Votes carry more evidence than a bare set, and gain nothing from a finer feature model.
         landmarks = self.landmarks or (1000 if problem.answers is None else 500)
-        views = KernelViews(problem.features, problem.described, landmarks, rng, progress)
-        shares = problem.open_candidates.astype(float)
-        if problem.answers is not None:
-            shares *= problem.answers.tally(*shares.shape, split=True) + 1e-3
-        shares = normalised(shares)
-        with np.errstate(divide="ignore"):
-            evidence, base = np.log(shares), np.log(shares.mean(axis=0) + 1e-9)
-        gain = fit_score_weights(views.leave_one_out(shares), evidence, base=base)[1]
+        key = (
+            landmarks,
+            len(problem.described),
+            str(rng.bit_generator.state),
+            problem.features[:, 0].tobytes(),
+        )
+        kept = problem.memory.get("views")
+        if kept is None or kept[0] != key:
+            views = KernelViews(problem.features, problem.described, landmarks, rng, progress)
+            kept = problem.memory["views"] = key, views, rng.bit_generator.state
+        _, views, rng.bit_generator.state = kept
         # A handful of items cannot gain much in all, however clear they are.
-        return views if gain > min(_LEAST_GAIN, 0.1 * len(shares)) else None
+        least = min(_LEAST_GAIN, 0.1 * len(problem.candidates))
+        return views if _annotation_gain(problem, views) > least else None
 
     def uses_features(self, model: Arrays) -> bool:
         return "views" in model
@@ -105,3 +109,14 @@ class Auto(Method):
         if not self.uses_features(model):
             return super().logits(model, features)
         return stored_scores(model, features) + model["offset"]
+
+
+def _annotation_gain(problem: Problem, views: KernelViews) -> float:
+    """The log-likelihood that features add to label frequencies, on the raw annotations."""
+    shares = problem.open_candidates.astype(float)
+    if problem.answers is not None:
+        shares *= problem.answers.tally(*shares.shape, split=True) + 1e-3
+    shares = normalised(shares)
+    with np.errstate(divide="ignore"):
+        evidence, base = np.log(shares), np.log(shares.mean(axis=0) + 1e-9)
+    return fit_score_weights(views.leave_one_out(shares), evidence, base=base)[1]

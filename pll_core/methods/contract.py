@@ -22,7 +22,8 @@ class Problem:
 
     `features` are raw, with NaN for missing values. `fixed` holds labels that are settled.
     `allowed` limits what may be proposed. Items that share a `groups` index must get different
-    labels.
+    labels. In `memory` a method may keep what it worked out from the features, for the next fit
+    of the same items.
     """
 
     candidates: Mask
@@ -31,6 +32,7 @@ class Problem:
     answers: Answers | None = None
     allowed: Mask | None = None
     groups: Indices | None = None
+    memory: dict[Any, Any] = field(default_factory=dict)
 
     @cached_property
     def possible(self) -> Mask:
@@ -70,6 +72,7 @@ class Problem:
             answers,
             None if self.allowed is None else self.allowed[rows],
             None if self.groups is None else self.groups[rows],
+            self.memory,
         )
 
 

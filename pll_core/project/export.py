@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -50,7 +51,7 @@ def _xlsx_bytes(frame: pd.DataFrame) -> bytes:
     return stream.getvalue()
 
 
-WRITERS = {
+WRITERS: dict[str, Callable[[pd.DataFrame], bytes]] = {
     ".csv": csv_bytes,
     ".tsv": lambda frame: csv_bytes(frame, "\t"),
     ".xlsx": _xlsx_bytes,
@@ -59,21 +60,23 @@ WRITERS = {
 }
 
 
-def check_destination(path: Path) -> None:
+def check_destination(
+    path: Path, suffixes: Collection[str], inputs: Iterable[Path | None] = ()
+) -> None:
     """Fail before the work, not after it."""
-    if path.suffix.lower() not in WRITERS:
+    if path.suffix.lower() not in suffixes:
         raise InputError(
-            f"{path}: cannot write this kind of file. End the name in {', '.join(WRITERS)}."
+            f"{path}: cannot write this kind of file. End the name in {', '.join(suffixes)}."
         )
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file.")
     if not path.parent.is_dir():
         raise InputError(f"{path}: the folder {path.parent} does not exist. Create it first.")
+    if path.exists() and any(other and other.exists() and path.samefile(other) for other in inputs):
+        raise InputError(f"{path} is one of the inputs, and would be lost. Choose another --out.")
 
 
-def write_table(frame: pd.DataFrame, path: Path) -> None:
-    check_destination(path)
-    content = WRITERS[path.suffix.lower()](frame)
+def write_file(content: bytes, path: Path) -> None:
     try:
         with written_whole(path) as stream:
             stream.write(content)

@@ -15,7 +15,17 @@ from pll_core.progress import Progress
 from pll_core.receipt import Receipt
 from pll_core.result import Recipe, Result
 
-_NAME_FIELDS = ("items", "labels", "annotators", "truth", "gold", "groups", "texts")
+_NAME_FIELDS = (
+    "items",
+    "labels",
+    "annotators",
+    "truth",
+    "gold",
+    "groups",
+    "texts",
+    "references",
+    "feature_names",
+)
 _MATRIX_FIELDS = ("candidates", "features", "allowed")
 _FIT_ARRAYS = ("distributions", "influence", "labels", "conflict")
 _STORED_SIDE = 768
@@ -26,7 +36,7 @@ def dataset_parts(dataset: Dataset) -> tuple[dict[str, Any], Arrays]:
     arrays = {n: values for n in _MATRIX_FIELDS if (values := getattr(dataset, n)) is not None}
     if dataset.answers is not None:
         arrays |= pack("answers", dataset.answers)
-    return record | {"receipt": dataset.receipt.to_dict()}, arrays
+    return record | {"receipt": dataset.receipt.to_dict(), "encoders": dataset.encoders}, arrays
 
 
 def dataset_from(record: dict[str, Any], arrays: Arrays, pictures: Path) -> Dataset:
@@ -37,7 +47,9 @@ def dataset_from(record: dict[str, Any], arrays: Arrays, pictures: Path) -> Data
     if stored := set(record["pictures"]):
         rows = range(len(record["items"]))
         fields["pictures"] = tuple(Picture(pictures, str(r)) if r in stored else None for r in rows)
-    return Dataset(**fields, receipt=Receipt.from_dict(record["receipt"]))
+    return Dataset(
+        **fields, encoders=record["encoders"], receipt=Receipt.from_dict(record["receipt"])
+    )
 
 
 def store_pictures(dataset: Dataset, path: Path, progress: Progress) -> list[int]:
@@ -61,6 +73,12 @@ def result_parts(result: Result) -> tuple[dict[str, Any], Arrays]:
     record = {
         "recipe": asdict(result.recipe),
         "seconds": result.seconds,
+        "checks": result.checks,
+        "reviewed": {
+            i: label
+            for i, label in zip(result.dataset.items, result.dataset.reviewed or (), strict=False)
+            if label
+        },
         "history": fit.history,
         "chosen": fit.chosen,
         "notes": fit.notes,
@@ -79,4 +97,5 @@ def result_from(record: dict[str, Any], arrays: Arrays, dataset: Dataset) -> Res
     fields: dict[str, Any] = {name: arrays[name] for name in _FIT_ARRAYS}
     fields |= {name: record[name] for name in ("history", "chosen", "notes")}
     fit = Fit(**fields, model=section("model", arrays), details=section("details", arrays))
-    return Result(dataset.without(recipe.excluded), recipe, fit, record["seconds"])
+    seen = dataset.with_reviewed(record["reviewed"]).without(recipe.excluded)
+    return Result(seen, recipe, fit, record["seconds"], tuple(map(tuple, record["checks"])))

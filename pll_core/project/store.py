@@ -9,7 +9,6 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -20,21 +19,15 @@ from pll_core.arrays import Arrays
 from pll_core.dataset import Dataset
 from pll_core.errors import InputError
 from pll_core.files import written_whole
+from pll_core.pictures import close_archives
 from pll_core.progress import Progress, silent
 from pll_core.project import serialise
+from pll_core.project.database import DATABASE, FORMAT, SCHEMA, connect, now, storage_errors
 from pll_core.result import Recipe, Result
 
-FORMAT = 1
-DATABASE = "project.sqlite"
-_SCHEMA = f"""
-CREATE TABLE project (name TEXT NOT NULL, created TEXT NOT NULL);
-CREATE TABLE datasets (id INTEGER PRIMARY KEY, stem TEXT NOT NULL, record TEXT NOT NULL);
-CREATE TABLE runs (
-    id INTEGER PRIMARY KEY, dataset INTEGER NOT NULL REFERENCES datasets,
-    created TEXT NOT NULL, stem TEXT NOT NULL, record TEXT NOT NULL
-);
-PRAGMA user_version = {FORMAT};
-"""
+
+class _ReplacedError(Exception):
+    """A refit took the run's place while it was being read."""
 
 
 @dataclass(frozen=True)
@@ -73,12 +66,11 @@ class Project:
         folder = folder.resolve()
         draft = cls(folder.with_name(f".{uuid.uuid4().hex}.part"))
         try:
-            with _storage_errors(folder):
+            with storage_errors(folder):
                 draft.folder.mkdir(parents=True)
                 with draft._connection() as connection:
-                    connection.execute("PRAGMA journal_mode = WAL")
-                    connection.executescript(_SCHEMA)
-                    connection.execute("INSERT INTO project VALUES (?, ?)", (name, _now()))
+                    connection.executescript(SCHEMA)
+                    connection.execute("INSERT INTO project VALUES (?, ?)", (name, now()))
                 draft.add_dataset(dataset, progress)
                 if folder.exists():
                     folder.rmdir()
@@ -90,6 +82,22 @@ class Project:
     @property
     def name(self) -> str:
         return self._query("SELECT name FROM project")[0][0]
+
+    def rename(self, name: str) -> None:
+        if not name.strip():
+            raise InputError("A project needs a name.")
+        with self._connection() as connection:
+            connection.execute("UPDATE project SET name = ?", (name.strip(),))
+
+    def delete(self) -> None:
+        """Remove the project's own files, and the folder unless it holds anything else."""
+        close_archives()
+        with storage_errors(self.folder):
+            for pattern in (f"{DATABASE}*", "data-*.npz", "data-*.zip", "run-*.npz", ".*.part"):
+                for file in self.folder.glob(pattern):
+                    file.unlink()
+            if not any(self.folder.iterdir()):
+                self.folder.rmdir()
 
     @property
     def dataset(self) -> Dataset:
@@ -122,10 +130,24 @@ class Project:
         record, arrays = serialise.result_parts(result)
         with self._connection() as connection:
             self._write(stem, arrays)
-            row = (self._dataset_row()[0], _now(), stem, json.dumps(record))
+            row = (self._dataset_row()[0], now(), stem, json.dumps(record))
             return (
                 connection.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
             )
+
+    def replace_run(self, run: int, result: Result) -> None:
+        """Put a refit in a run's place. The last arrays stay one turn more, for anyone reading."""
+        stem = f"run-{uuid.uuid4().hex}"
+        record, arrays = serialise.result_parts(result)
+        with self._connection() as connection:
+            last, stored = connection.execute(
+                "SELECT stem, record FROM runs WHERE id = ?", (run,)
+            ).fetchone()
+            self._write(stem, arrays)
+            row = (stem, json.dumps(record | {"replaces": last}), run)
+            connection.execute("UPDATE runs SET stem = ?, record = ? WHERE id = ?", row)
+        if older := json.loads(stored).get("replaces"):
+            self._path(older, ".npz").unlink(missing_ok=True)
 
     @property
     def runs(self) -> list[Run]:
@@ -144,7 +166,10 @@ class Project:
         )
         if not (found := self._query(query, run)):
             raise InputError(f"{self.folder} has no such run. Make one with pll run --project.")
-        return _result(self, *found[0])
+        try:
+            return _result(self, *found[0])
+        except _ReplacedError:
+            return self.result(run)
 
     def derived(self, name: str) -> Arrays | None:
         """Arrays that were worked out from the present data and kept, if they were."""
@@ -152,7 +177,7 @@ class Project:
         return self._read(stem) if (self.folder / f"{stem}.npz").exists() else None
 
     def keep_derived(self, name: str, arrays: Arrays) -> None:
-        with _storage_errors(self.folder):
+        with storage_errors(self.folder):
             self._write(f"{self._dataset_row()[1]}-{name}", arrays)
 
     def _dataset_row(self) -> tuple[int, str]:
@@ -161,8 +186,8 @@ class Project:
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
         with (
-            _storage_errors(self.folder),
-            closing(sqlite3.connect(self.folder / DATABASE, timeout=30)) as connection,
+            storage_errors(self.folder),
+            closing(connect(self.folder)) as connection,
             connection,
         ):
             yield connection
@@ -203,21 +228,7 @@ def _dataset(project: Project, stem: str) -> Dataset:
 
 @lru_cache(maxsize=8)
 def _result(project: Project, stem: str, data_stem: str) -> Result:
-    record = json.loads(project._query("SELECT record FROM runs WHERE stem = ?", stem)[0][0])
+    if not (found := project._query("SELECT record FROM runs WHERE stem = ?", stem)):
+        raise _ReplacedError
+    record = json.loads(found[0][0])
     return serialise.result_from(record, project._read(stem), _dataset(project, data_stem))
-
-
-@contextmanager
-def _storage_errors(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except (sqlite3.Error, OSError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(
-            f"{folder}: {cause}. Check that the folder is writable and the disk is not full; "
-            "if the project is damaged, restore it from a copy."
-        ) from None
-
-
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pll_core.errors import InputError
-from pll_core.project.store import DATABASE
+from pll_core.project.database import DATABASE
 
 _UPLOAD_LIFETIME = 7 * 24 * 3600
 

@@ -11,7 +11,14 @@ from pll_core.dataset import ANONYMOUS, Answers, Dataset, natural_key
 from pll_core.errors import InputError, counted, quoted
 from pll_core.readers.annotations import read_annotations
 from pll_core.readers.items import ItemFiles, read_items, read_known_labels
-from pll_core.readers.joining import attach_ids, join_features, join_field, join_pictures
+from pll_core.readers.joining import (
+    attach_ids,
+    feature_names,
+    join_features,
+    join_field,
+    join_pictures,
+    references,
+)
 from pll_core.readers.reading import Choices, Reading, Reply
 from pll_core.readers.replies import settle, spellings
 from pll_core.readers.roles import key
@@ -97,6 +104,8 @@ def read_job(
         texts=fields["text"],
         pictures=join_pictures(sources, extra.pictures, positions, receipt),
         receipt=receipt,
+        references=references(sources, positions),
+        feature_names=feature_names(sources),
     )
 
 

@@ -83,11 +83,26 @@ def _disagreement(source: ItemData, row: int, earlier: int, what: str) -> InputE
     )
 
 
+def feature_names(sources: list[ItemData]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for source in sources for name in source.feature_names))
+
+
+def references(sources: list[ItemData], positions: dict[str, int]) -> tuple[str, ...] | None:
+    """Each item's picture path or URL as the files give it."""
+    given = {
+        item: cell
+        for source in sources
+        for item, cell in zip(source.ids or (), source.fields.get("image", ()), strict=False)
+        if cell
+    }
+    return tuple(given.get(item, "") for item in positions) if given else None
+
+
 def join_features(
     sources: list[ItemData], positions: dict[str, int], receipt: Receipt
 ) -> Matrix | None:
     """Columns of the same name are one feature, so files may add items or add features."""
-    names = dict.fromkeys(name for source in sources for name in source.feature_names)
+    names = feature_names(sources)
     if not names:
         return None
     columns = {name: number for number, name in enumerate(names)}
@@ -138,20 +153,20 @@ def join_pictures(
     receipt: Receipt,
 ) -> tuple[Picture | None, ...] | None:
     """Each item's picture: at the path that a table gives, else in `files` by name or item id."""
-    references: dict[str, tuple[str, Path | None]] = {}
+    paths: dict[str, tuple[str, Path | None]] = {}
     for source in sources:
         for item, cell in zip(source.ids or (), source.fields.get("image", ()), strict=False):
             if cell:
-                references[item] = (cell, source.folder)
-    if not references and not files:
+                paths[item] = (cell, source.folder)
+    if not paths and not files:
         return None
     index, pictures = FileIndex(files), []
     for item in positions:
-        reference, folder = references.get(item, (item, None))
+        reference, folder = paths.get(item, (item, None))
         nearby = beside(folder, reference) if folder else None
         pictures.append(nearby or index.find(reference) or index.find(item))
     if lacking := [
-        references.get(i, (i,))[0] for i, p in zip(positions, pictures, strict=True) if not p
+        paths.get(i, (i,))[0] for i, p in zip(positions, pictures, strict=True) if not p
     ]:
         receipt.note(
             f"No picture was found for {counted(len(lacking), 'item')}: {quoted(lacking, 3)}. "

@@ -85,7 +85,7 @@ class Source:
         if "\0" in text:
             line = text.count("\n", 0, text.index("\0")) + 1
             raise InputError(
-                f"{self.name}, line {line}: a null byte shows that this is not a table, or is damaged. "
+                f"{self.name}, line {line}: a null byte shows that this is not a table. "
                 "Save it as CSV, xlsx, Parquet, JSON or a MATLAB file."
             )
         if "\r" in text:

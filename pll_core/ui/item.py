@@ -76,7 +76,7 @@ def pick(result: Result) -> int:
     """The item in the URL, or the least sure one."""
     dataset = result.dataset
     listed = [dataset.items[row] for row in least_sure_first(result)[:_LISTED]]
-    key = f"item-{id(result)}"
+    key = f"item-{st.session_state['project']}"
     wanted = st.session_state.get(key) or st.query_params.get("item", listed[0])
     if wanted not in dataset.positions:
         text.problem(f'There is no item "{wanted}". Choose one from the list.')
@@ -129,14 +129,19 @@ def card(result: Result, row: int, *, link: bool = False) -> None:
             )
 
 
+def tile(dataset: Dataset, row: int) -> str:
+    """The item's picture over the start of its text, or over its id, as HTML."""
+    caption = (
+        dataset.texts[row][:140] if dataset.texts and dataset.texts[row] else dataset.items[row]
+    )
+    return f'{_picture(dataset, row, 200)}<div class="pll-faint">{escape(caption)}</div>'
+
+
 def gallery(dataset: Dataset, rows: Indices, result: Result | None = None) -> None:
     """Tiles with each item's candidates; given a result, with its label and a link instead."""
     tiles = []
     for row in rows:
-        caption = (
-            dataset.texts[row][:140] if dataset.texts and dataset.texts[row] else dataset.items[row]
-        )
-        body = f'{_picture(dataset, row, 200)}<div class="pll-faint">{escape(caption)}</div>'
+        body = tile(dataset, row)
         if result is None:
             tiles.append(f"<div>{body}{_candidate_chips(dataset, row)}</div>")
         else:

@@ -77,9 +77,7 @@ def show(result: Result, points: Matrix, caption: str) -> None:
     left, right = st.columns([5, 2])
     with left:
         figure = _figure(result, points, rows, by_label=colour == "Label")
-        event = charts.draw(
-            figure, on_select="rerun", selection_mode="points", key=f"map-{id(result)}"
-        )
+        event = charts.draw(figure, on_select="rerun", selection_mode="points", key="map")
     with right:
         if picked := event.selection.points:
             item.card(result, int(np.ravel(picked[0]["customdata"])[0]), link=True)

@@ -9,13 +9,16 @@ import streamlit as st
 from pll_core.errors import InputError
 from pll_core.files import app_folder
 from pll_core.ui import text, theme
+from pll_core.ui.access import require_access
 
 PAGES = {
     "data": ("Data", ":material/database:"),
     "disambiguate": ("Disambiguate", ":material/rule:"),
+    "review": ("Review", ":material/checklist:"),
     "explain": ("Explain", ":material/lightbulb:"),
     "map": ("Map", ":material/scatter_plot:"),
     "annotators": ("Annotators", ":material/group:"),
+    "deliver": ("Deliver", ":material/verified:"),
 }
 _state = threading.local()
 
@@ -32,7 +35,9 @@ def route() -> None:
     st.html(theme.STYLE)
     _state.routed = True
     try:
-        st.navigation([page_named(name) for name in PAGES], position="top").run()
+        chosen = st.navigation([page_named(name) for name in PAGES], position="top")
+        if require_access():
+            chosen.run()
     finally:
         _state.routed = False
 

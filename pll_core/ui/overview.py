@@ -45,8 +45,7 @@ def counts(dataset: Dataset) -> None:
     figures["With several candidates"] = text.percent(summary["ambiguous_items"] / summary["items"])
     content = "Pictures" if dataset.pictures else "Text" if dataset.texts else "None"
     figures["Features"] = f"{summary['features']:,}" if summary["features"] else content
-    for column, (name, value) in zip(st.columns(len(figures)), figures.items(), strict=True):
-        column.metric(name, value, border=True)
+    text.figures(figures)
 
 
 def receipt(account: Receipt) -> None:

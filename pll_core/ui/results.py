@@ -5,6 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from pll_core.arrays import Indices, Mask
+from pll_core.project.deliverables import without_reviewers_addresses
 from pll_core.project.export import csv_bytes
 from pll_core.project.store import Project
 from pll_core.result import Result
@@ -12,6 +13,16 @@ from pll_core.ui import charts, item, text
 
 DOUBTFUL = 0.8
 _PAGE = 100
+_MEANINGS = {
+    "Mean confidence, estimated": (
+        "The model's own estimate, until an audit or gold items check it."
+    ),
+    "Doubtful": f"Items with a confidence below {DOUBTFUL:.0%}.",
+    "Changed against the vote": "Items whose label did not have the most votes.",
+    "Accuracy": (
+        "Of the unsettled items, against the true labels in the data. No method sees those."
+    ),
+}
 
 
 def _selections(result: Result) -> dict[str, Mask]:
@@ -26,37 +37,18 @@ def _selections(result: Result) -> dict[str, Mask]:
 
 def headline(result: Result) -> None:
     groups = _selections(result)
-    figures = [
-        ("Items labelled", f"{(result.fit.labels >= 0).sum():,}", None),
-        (
-            "Mean confidence",
-            text.percent(float(np.nanmean(result.confidence))),
-            "The model's own estimate; it can be too high.",
+    figures = {
+        "Items labelled": f"{(result.fit.labels >= 0).sum():,}",
+        f"Mean confidence, {'recalibrated' if result.calibrated else 'estimated'}": text.percent(
+            float(np.nanmean(result.confidence))
         ),
-        (
-            "Doubtful",
-            f"{groups['Doubtful'].sum():,}",
-            f"Items with a confidence below {DOUBTFUL:.0%}.",
-        ),
-    ]
+        "Doubtful": f"{groups['Doubtful'].sum():,}",
+    }
     if "Against the vote" in groups:
-        figures.append(
-            (
-                "Changed against the vote",
-                f"{result.overruled.sum():,}",
-                "Items whose label did not have the most votes.",
-            )
-        )
+        figures["Changed against the vote"] = f"{result.overruled.sum():,}"
     if result.accuracy is not None:
-        figures.append(
-            (
-                "Accuracy",
-                f"{result.accuracy:.1%}",
-                "Against the true labels in the data, which no method sees.",
-            )
-        )
-    for column, (name, value, meaning) in zip(st.columns(len(figures)), figures, strict=True):
-        column.metric(name, value, help=meaning, border=True)
+        figures["Accuracy"] = f"{result.accuracy:.1%}"
+    text.figures(figures, _MEANINGS)
     text.notes(result.notes)
 
 
@@ -69,7 +61,7 @@ def table(project: Project, result: Result) -> None:
         st.caption("Least sure first. Tick a row to see its reasons.")
         st.download_button(
             "Download CSV",
-            lambda: csv_bytes(result.to_frame()),
+            lambda: csv_bytes(without_reviewers_addresses(result).to_frame()),
             f"{project.folder.name}-labels.csv",
             "text/csv",
             on_click="ignore",
@@ -82,7 +74,7 @@ def table(project: Project, result: Result) -> None:
         return
     body = st.container()
     pages = -(-len(rows) // _PAGE)
-    number = st.pagination(pages, key=f"page-{shown}-{id(result)}") if pages > 1 else 1
+    number = st.pagination(pages, key=f"page-{shown}-{pages}") if pages > 1 else 1
     rows = rows[(number - 1) * _PAGE :][:_PAGE]
     event = body.dataframe(
         _frame(result, rows),

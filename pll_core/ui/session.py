@@ -7,7 +7,9 @@ import streamlit as st
 
 from pll_core.methods.registry import METHODS
 from pll_core.project import jobs, workspace
-from pll_core.project.store import DATABASE, Project, Run
+from pll_core.project.database import DATABASE
+from pll_core.project.store import Project, Run
+from pll_core.project.workbench import Workbench
 from pll_core.result import Result
 from pll_core.ui.navigation import page_named
 from pll_core.ui.work import show_work
@@ -63,8 +65,8 @@ def run_title(run: Run) -> str:
     return f"Run {run.id}: {METHODS[run.recipe.method].title}{without}"
 
 
-def current_result(project: Project) -> Result | None:
-    """The chosen run's result. A run that has just finished becomes the chosen one."""
+def current_run(project: Project) -> int | None:
+    """The chosen run. A run that has just finished becomes the chosen one."""
     runs = {run.id: run for run in project.runs}
     if not runs:
         return None
@@ -81,15 +83,25 @@ def current_result(project: Project) -> Result | None:
         )
         st.query_params["run"] = str(chosen)
     st.session_state["run"] = (chosen, newest)
-    return project.result(chosen)
+    return chosen
 
 
-def require_result() -> tuple[Project, Result]:
+def current_result(project: Project) -> Result | None:
+    run = current_run(project)
+    return None if run is None else Workbench.of(project).result(run)
+
+
+def require_run() -> tuple[Workbench, int]:
     project = require_project()
     busy = (job := jobs.find(project.folder)) and job.running
-    if result := current_result(project):
-        return project, result
+    if run := current_run(project):
+        return Workbench.of(project), run
     if busy:
         show_work(project.folder, was_running=True)
         st.stop()
     stop_with_next_step("This data has no result yet.", "disambiguate", "Run a method")
+
+
+def require_result() -> tuple[Project, Result]:
+    bench, run = require_run()
+    return bench.project, bench.result(run)

@@ -28,6 +28,12 @@ def facts(rows: Mapping[str, object]) -> None:
     st.html(f'<table class="pll-facts">{"".join(cells)}</table>')
 
 
+def figures(values: Mapping[str, str], meanings: Mapping[str, str] | None = None) -> None:
+    """A row of headline figures. These are our own words and numbers, never users' text."""
+    for column, (name, value) in zip(st.columns(len(values)), values.items(), strict=True):
+        column.metric(name, value, help=(meanings or {}).get(name), border=True)
+
+
 def chip(name: str, index: int, suffix: str = "") -> str:
     """A label with its colour, as HTML."""
     dot = f'<i style="background:{label_colour(index)}"></i>'

@@ -1,11 +1,13 @@
 """Uploaded files: what was detected in them, the user's corrections, and the first run."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from streamlit.typing import UploadedFile
 
 from pll_core.dataset import Dataset
 from pll_core.errors import ChoiceError, InputError
@@ -14,11 +16,12 @@ from pll_core.features.embedding import BUILTIN, NONE, with_features
 from pll_core.files import app_folder
 from pll_core.loading import load
 from pll_core.project import workspace
+from pll_core.project.store import Project
 from pll_core.readers import sorting
 from pll_core.result import Recipe
 from pll_core.ui import overview, text
-from pll_core.ui.session import open_project
-from pll_core.ui.work import start_project
+from pll_core.ui.session import current_project, open_project
+from pll_core.ui.work import start_project, start_update
 
 _PURPOSES = {
     "annotations": "Annotations",
@@ -61,8 +64,7 @@ def drop_zone() -> None:
         key="files",
     )
     if files:
-        st.query_params["upload"] = workspace.stage((file.name, file.getvalue()) for file in files)
-        st.rerun()
+        begin(files)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Templates:", width="content")
         for template in sorted((app_folder() / "sample_data" / "templates").glob("*.csv")):
@@ -70,6 +72,14 @@ def drop_zone() -> None:
             st.download_button(
                 title, template.read_bytes(), template.name, type="tertiary", on_click="ignore"
             )
+
+
+def begin(files: Sequence[UploadedFile], into: Project | None = None) -> None:
+    """Go on to checking these files, for a new project or as newer data for the open one."""
+    st.query_params["upload"] = workspace.stage((file.name, file.getvalue()) for file in files)
+    if into:
+        st.query_params["update"] = "yes"
+    st.rerun()
 
 
 def staged_files() -> list[Path]:
@@ -188,6 +198,8 @@ def _try_reading(purposes: dict[str, list[str]], choices: dict[str, Any]) -> Dat
 
 def _actions(dataset: Dataset | None, title: str) -> None:
     encoders, distinct = {}, False
+    if into := current_project() if "update" in st.query_params else None:
+        text.notes([f'These files will replace the data of "{into.name}". Its decisions are kept.'])
     if dataset is not None and dataset.features is None:
         content = {"image": dataset.pictures, "text": dataset.texts}
         encoders = {f"{kind}_encoder": _encoder(kind) for kind, given in content.items() if given}
@@ -198,11 +210,13 @@ def _actions(dataset: Dataset | None, title: str) -> None:
             embed = partial(
                 with_features, dataset, encoders.get("image_encoder"), encoders.get("text_encoder")
             )
-            open_project(
-                start_project(title, embed, Recipe(distinct_groups=distinct)), "disambiguate"
+            recipe = Recipe(distinct_groups=distinct)
+            folder = (
+                start_update(into, embed, recipe) if into else start_project(title, embed, recipe)
             )
+            open_project(folder, "disambiguate")
         if st.button("Start over"):
-            open_project(None, "data")
+            open_project(into.folder if into else None, "data")
 
 
 def _encoder(kind: str) -> str | None:

@@ -1,15 +1,16 @@
 """Starting long work from a page, and showing how it is going."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
 from pll_core.dataset import Dataset
-from pll_core.pipeline import run
 from pll_core.progress import Progress, part
 from pll_core.project import jobs, workspace
 from pll_core.project.store import Project
+from pll_core.project.workbench import Workbench
 from pll_core.result import Recipe
 from pll_core.ui import text
 
@@ -22,16 +23,25 @@ def start_project(title: str, load: Callable[[Progress], Dataset], recipe: Recip
         project = Project.create(
             folder, title, load(part(progress, 0, 0.6)), part(progress, 0.6, 0.7)
         )
-        project.add_run(run(project.dataset, recipe, part(progress, 0.7, 1)))
+        Workbench.of(project).add_run(recipe, part(progress, 0.7, 1))
 
     jobs.start(folder, work)
     return folder
 
 
+def start_update(project: Project, load: Callable[[Progress], Dataset], recipe: Recipe) -> Path:
+    """The same with newer data for an existing project."""
+
+    def work(progress: Progress) -> None:
+        project.add_dataset(load(part(progress, 0, 0.6)), part(progress, 0.6, 0.7))
+        Workbench.of(project).add_run(recipe, part(progress, 0.7, 1))
+
+    jobs.start(project.folder, work)
+    return project.folder
+
+
 def start_run(project: Project, recipe: Recipe) -> None:
-    jobs.start(
-        project.folder, lambda progress: project.add_run(run(project.dataset, recipe, progress))
-    )
+    jobs.start(project.folder, partial(Workbench.of(project).add_run, recipe))
     st.rerun()
 
 

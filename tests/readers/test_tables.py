@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose
 from support import notes_of, sets_of
 
 from pll_core import InputError, disambiguate, load
-from pll_core.project.export import WRITERS, write_table
+from pll_core.project.export import WRITERS
 from pll_core.readers.cells import clean
 
 CLEAN = "item,candidates,x\n007,érable|NA,1.5\nb,oak,-2000.25\n"
@@ -184,7 +184,7 @@ def test_an_export_reads_back_as_known_labels(job, suffix, tmp_path_factory):
         json.dumps([{"item": item, "candidates": labels} for item, labels in job.items()])
     )
     result = disambiguate(load(source), "majority")
-    write_table(result.to_frame(), out)
+    out.write_bytes(WRITERS[suffix](result.to_frame()))
     assert load(source, truth=out).truth == tuple(result.labels)
 
 

@@ -76,8 +76,6 @@ def _rename(export: Reading, home: str) -> None:
     names = _names(export)
     ids = {item: names.get(item, f"{item} ({home})") for item in export.items.ids or ()}
     export.items.ids = [ids[item] for item in export.items.ids or ()]
-    if "image" in export.items.fields:
-        export.items.fields["image"] = list(export.items.ids)
     export.replies = [
         reply._replace(
             item=ids[reply.item],

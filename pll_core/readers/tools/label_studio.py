@@ -38,7 +38,7 @@ def _read_tasks(table: Table, choices: Choices) -> Reading:
     column = table.require("annotations" if table.find("annotations") else "completions")
     drafts = table.nested(table.find("drafts"))
     found: list[tuple[Reply, dict[str, tuple[str, ...]]]] = []
-    usable: dict[str, None] = {}
+    usable: dict[str, str] = {}
     unusable = {}
     for row, annotations in enumerate(table.nested(column)):
         with record(table, row, TOOL):
@@ -54,7 +54,7 @@ def _read_tasks(table: Table, choices: Choices) -> Reading:
                         value
                     ):
                         answers[name] += names_in(value)
-                        usable[name] = None
+                        usable[name] = cell_text(result.get("to_name"))
                     elif name:
                         unusable[name] = f"{result.get('type', 'other')} results"
                 cancelled = annotation.get("was_cancelled") or annotation.get("skipped")
@@ -85,6 +85,7 @@ def _read_tasks(table: Table, choices: Choices) -> Reading:
             "item": [id_column or "(position)"],
             "annotator": ["completed_by"],
             "label": [column],
+            "object": [usable[question]],
         },
         question=question,
         questions=list(usable),

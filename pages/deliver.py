@@ -1,0 +1,17 @@
+"""How good are the labels, and how do I take them away?"""
+
+import streamlit as st
+
+from pll_core.ui import delivery
+from pll_core.ui.navigation import page
+from pll_core.ui.session import require_run
+
+with page():
+    st.title("Deliver")
+    bench, run = require_run()
+    delivery.standing(bench.result(run))
+    quality, export = st.columns(2, gap="large")
+    with quality:
+        delivery.quality(bench)
+    with export:
+        delivery.downloads(bench, run)

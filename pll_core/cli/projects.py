@@ -1,0 +1,49 @@
+"""`pll export` and `pll predict`."""
+
+from argparse import Namespace
+from contextlib import closing
+
+from pll_core.cli.console import ProgressLine, emit, say
+from pll_core.project import prediction
+from pll_core.project.deliverables import SUFFIXES, deliverable
+from pll_core.project.export import WRITERS, check_destination, write_file
+from pll_core.project.report import quality_sentence
+from pll_core.project.store import Project
+from pll_core.project.workbench import Workbench
+
+
+def suffix_of(options: Namespace) -> str:
+    return options.out.suffix.lower() if options.out else ".csv"
+
+
+def deliver(content: bytes, options: Namespace) -> None:
+    if options.out:
+        write_file(content, options.out)
+    else:
+        emit(content)
+
+
+def export(options: Namespace) -> None:
+    if options.out:
+        check_destination(options.out, SUFFIXES)
+    with closing(Workbench(Project.open(options.project))) as bench:
+        content = deliverable(
+            bench,
+            suffix_of(options),
+            probabilities=options.probabilities,
+            addresses=options.addresses,
+        )
+        deliver(content, options)
+        say(quality_sentence(bench))
+
+
+def predict(options: Namespace) -> None:
+    if options.out:
+        check_destination(options.out, WRITERS, options.items)
+    result = Project.open(options.project).result()
+    frame, items = prediction.predict(
+        result, options.items, ProgressLine(), probabilities=options.probabilities
+    )
+    deliver(WRITERS[suffix_of(options)](frame), options)
+    for note in items.receipt.notes:
+        say(f"Note: {note}")

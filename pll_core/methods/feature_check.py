@@ -1,0 +1,60 @@
+"""Whether the features can tell an item's candidates apart at all, judged without the truth."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pll_core.methods.auto import Auto
+from pll_core.methods.contract import Fit, Problem
+from pll_core.numerics.probability import normalised
+
+_WEAK = 0.2
+_FEWEST_ITEMS, _MOST_ITEMS, _LANDMARKS = 200, 2400, 300
+
+
+def split_half_agreement(problem: Problem) -> float | None:
+    """How far fits on two halves of the items choose the same candidates: 0 by chance, 1 always.
+
+    Real structure is found twice, while a guess that only confirms itself is not. None if there
+    are too few ambiguous items to tell.
+    """
+    sizes = problem.candidates.sum(axis=1)
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(problem.described & (sizes > 0)))
+    rows = rows[:_MOST_ITEMS]
+    if (sizes[rows] > 1).sum() < _FEWEST_ITEMS:
+        return None
+    method, bare = (
+        Auto(landmarks=_LANDMARKS),
+        Problem(problem.candidates, np.full(len(sizes), -1), problem.features),
+    )
+    halves = [bare.take(rows[start::2]) for start in (0, 1)]
+    fits = [method.fit(half) for half in halves]
+    agreed, room = 0.0, 0.0
+    for half, own, other in zip(halves, fits, fits[::-1], strict=True):
+        chosen = method.predict(other.model, half.features_or_constant, half.candidates)
+        chance = (1 / half.candidates.sum(axis=1)).sum()
+        agreed += (chosen.argmax(axis=1) == own.labels).sum() - chance
+        room += len(chosen) - chance
+    return agreed / room
+
+
+def hedged(problem: Problem, fit: Fit) -> Fit:
+    """With weak features, a method confirms its own guesses among bare candidates and sounds sure.
+
+    Its distributions are then drawn toward even shares, which changes no label, with a note.
+    """
+    if problem.answers is not None or not fit.model["uses_features"]:
+        return fit
+    if "agreement" not in problem.memory:
+        problem.memory["agreement"] = split_half_agreement(problem)
+    if (agreement := problem.memory["agreement"]) is None or agreement >= _WEAK:
+        return fit
+    trust = np.where(problem.open_candidates.any(axis=1), max(agreement, 0.02), 1)[:, None]
+    even = normalised(problem.open_candidates.astype(float))
+    note = (
+        "The features tell little: two halves of the data choose the same labels hardly more often "
+        "than chance. The labels may be no better than a guess among the candidates, and the "
+        "confidences were lowered to match. An audit gives the real accuracy."
+    )
+    distributions = trust * fit.distributions + (1 - trust) * even
+    return replace(fit, distributions=distributions, notes=[note, *fit.notes])

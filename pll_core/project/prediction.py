@@ -1,0 +1,76 @@
+"""Labelling new items with a project's model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pll_core.arrays import Matrix
+from pll_core.dataset import Dataset, natural_key
+from pll_core.errors import InputError, quoted
+from pll_core.features.embedding import NONE, with_features
+from pll_core.methods.registry import build_method
+from pll_core.numerics.probability import leaders, random_choice
+from pll_core.progress import Progress
+from pll_core.readers.new_items import read_new_items
+from pll_core.result import Result
+
+
+def predict(
+    result: Result, paths: Sequence[Path], progress: Progress, *, probabilities: bool = False
+) -> tuple[pd.DataFrame, Dataset]:
+    """A table of item, label and confidence, and the new items as they were read."""
+    known, model = result.dataset, result.fit.model
+    if not model["uses_features"]:
+        raise InputError(
+            f"The project's run ({result.recipe.method}) learned nothing from features, "
+            "so it cannot "
+            "label new items. Run auto on data with features, pictures or text."
+        )
+    new = read_new_items(paths, known.feature_names)
+    if known.encoders:
+        if lacking := [
+            kind for kind in known.encoders if not {"image": new.pictures, "text": new.texts}[kind]
+        ]:
+            raise InputError(
+                f"The project was built on {lacking[0]}s, and the new items have none. "
+                "Pass them too."
+            )
+        encoders = (known.encoders.get(kind, NONE) for kind in ("image", "text"))
+        new = with_features(
+            replace(new, features=None), next(encoders), next(encoders), progress, known.texts
+        )
+    features = _aligned(known, new)
+    chances = build_method(result.recipe.method, result.recipe.settings).predict(model, features)
+    names = np.array(sorted(known.labels, key=natural_key), dtype=object)  # the model's order
+    chosen = random_choice(leaders(chances), np.random.default_rng(result.recipe.seed))
+    described = np.isfinite(features).any(axis=1)
+    columns = {
+        "item": new.items,
+        "label": np.where(described, names[chosen], ""),
+        "confidence": np.where(described, chances.max(axis=1), np.nan),
+    }
+    if probabilities:
+        columns |= {
+            f"p:{name}": np.where(described, chances[:, c], np.nan) for c, name in enumerate(names)
+        }
+    return pd.DataFrame(columns), new
+
+
+def _aligned(known: Dataset, new: Dataset) -> Matrix:
+    """The new features in the project's columns: by name, or in order where either has no names."""
+    assert known.features is not None
+    width = known.features.shape[1]
+    if new.features is not None:
+        if known.feature_names and set(known.feature_names) <= set(new.feature_names):
+            return new.features[:, [new.feature_names.index(name) for name in known.feature_names]]
+        nameless = any(all(n.endswith("]") for n in d.feature_names) for d in (known, new))
+        if nameless and new.features.shape[1] == width:
+            return new.features
+    missing = [name for name in known.feature_names if name not in new.feature_names]
+    raise InputError(
+        f"The new items need the project's {width} features, and lack {quoted(missing) or 'them'}. "
+        "Give them the same columns."
+    )

@@ -1,0 +1,111 @@
+"""A self-contained HTML report on a delivery."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+
+import numpy as np
+
+from pll_core import __version__
+from pll_core.insight.annotators import AnnotatorReport, agreement, without_addresses
+from pll_core.project.database import now
+from pll_core.project.workbench import Workbench
+from pll_core.result import Result
+
+_STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; color: #1d2a2e }
+body { max-width: 52rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
+h2 { margin-top: 2rem; color: #0f766e }
+table { border-collapse: collapse }
+td, th { text-align: left; padding: .2rem 1.5rem .2rem 0; border-bottom: 1px solid #dcded8 }
+pre { white-space: pre-wrap }
+"""
+
+
+def _table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    def line(tag: str, cells: Iterable[object]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
+
+    lines = [line("th", header)] * bool(header) + [line("td", row) for row in rows]
+    return f"<table>{''.join(lines)}</table>"
+
+
+def _facts(facts: Mapping[str, object]) -> str:
+    return _table((), facts.items())
+
+
+def _paragraphs(lines: Iterable[str]) -> str:
+    return "".join(f"<p>{escape(line)}</p>" for line in lines)
+
+
+def quality_sentence(bench: Workbench) -> str:
+    if (found := bench.latest_estimate()) is None:
+        return "No audit has been done, so the accuracy is not measured."
+    audit, estimate = found
+    return (
+        f"Audited accuracy: {estimate}. It scores the labels as they stood on {audit.created[:10]}."
+    )
+
+
+def _annotators(result: Result, addresses: bool) -> str:
+    if result.dataset.answers is None:
+        return _paragraphs(["The data has candidate sets but no annotators."])
+    found = agreement(result.dataset)
+    if found is None:
+        return _paragraphs(
+            ["Agreement and annotator quality are not measurable: no item has two answers."]
+        )
+    table = AnnotatorReport(result).table()
+    rows = [
+        (
+            p.annotator,
+            p.answers,
+            "not measurable"
+            if np.isnan(p.low)
+            else f"{p.accuracy:.0%} ({p.low:.0%} to {p.high:.0%})",
+            p.flag,
+        )
+        for p in (table if addresses else without_addresses(table)).itertuples()
+    ]
+    summary = (
+        f"Two answers on an item agree {found.observed:.0%} of the time; Krippendorff's alpha "
+        f"is {found.alpha:.2f}."
+    )
+    return _paragraphs([summary]) + _table(
+        ("Annotator", "Answers", "Estimated accuracy", "Flag"), rows
+    )
+
+
+def html_report(bench: Workbench, result: Result, *, addresses: bool) -> bytes:
+    recipe, title = result.recipe, escape(bench.project.name)
+    confidence = "recalibrated" if result.calibrated else "an estimate"
+    counts = {
+        "Items": len(result.labels),
+        f"Mean confidence ({confidence})": f"{np.nanmean(result.confidence):.1%}",
+    }
+    counts |= {
+        f"Flagged: {name}": int(marked.sum())
+        for name, marked in result.flags.items()
+        if marked.any()
+    }
+    method = {"method": recipe.method, "seed": recipe.seed, **recipe.settings}
+    method |= {
+        "distinct groups": recipe.distinct_groups,
+        "annotators left out": len(recipe.excluded),
+    }
+    sections = {
+        "Quality": _paragraphs([quality_sentence(bench), *result.notes]) + _facts(counts),
+        "Who decided": _table(
+            ("Decided by", "Items"), Counter(filter(None, result.decided_by)).most_common()
+        ),
+        "Labels": _table(("Label", "Items"), Counter(filter(None, result.labels)).most_common()),
+        "Method and settings": _facts(method),
+        "Annotators": _annotators(result, addresses),
+        "Receipt": f"<pre>{escape(str(result.dataset.receipt))}</pre>",
+    }
+    body = "".join(f"<h2>{name}</h2>{content}" for name, content in sections.items())
+    return (
+        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>'
+        f"<style>{_STYLE}</style><h1>{title}</h1><p>PLL Studio {__version__}, "
+        f"{now()[:10]}</p>{body}</html>"
+    ).encode()

@@ -1,0 +1,143 @@
+"""A project under review: what all reviewers in this process share."""
+
+import threading
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pll_core.dataset import Dataset
+from pll_core.pipeline import run
+from pll_core.progress import Progress, silent
+from pll_core.project import jobs
+from pll_core.project.journal import Journal
+from pll_core.project.store import Project
+from pll_core.result import Recipe, Result
+from pll_core.review import audit
+from pll_core.review.delivery import delivered
+from pll_core.review.queue import Neighbours
+
+CLAIM_SECONDS = 300
+_PAUSE_SECONDS = 1.5  # after the last decision, before the model learns from it
+_LONGEST_WAIT = 20.0
+_open: dict[Path, "Workbench"] = {}
+_open_lock = threading.Lock()
+
+
+class Workbench:
+    def __init__(self, project: Project) -> None:
+        self.project, self.journal = project, Journal(project.folder)
+        self.moved: int | None = None  # by the last update
+        self._claims: dict[str, tuple[str, float]] = {}
+        self._derived: tuple[Dataset | None, dict[Any, Any], dict[Any, Any]] = (None, {}, {})
+        self._delivered: tuple[Any, Result] | None = None
+        self._last_decision = 0.0
+        self._update_lock = threading.Lock()
+
+    @classmethod
+    def of(cls, project: Project) -> "Workbench":
+        with _open_lock:
+            if project.folder not in _open:
+                _open[project.folder] = cls(project)
+            return _open[project.folder]
+
+    def close(self) -> None:
+        with _open_lock:
+            _open.pop(self.project.folder, None)
+        self.journal.close()
+
+    def _for_this_data(self) -> tuple[dict[Any, Any], dict[Any, Any]]:
+        """Our own cache and the method's memory; both are dropped when the data is replaced."""
+        if self._derived[0] is not (dataset := self.project.dataset):
+            self._derived = (dataset, {}, {})
+        return self._derived[1:]
+
+    @property
+    def neighbours(self) -> Neighbours:
+        cache = self._for_this_data()[0]
+        if "neighbours" not in cache:
+            if (stored := self.project.derived("neighbours")) is None:
+                stored = vars(Neighbours.of(self.project.dataset))
+                self.project.keep_derived("neighbours", stored)
+            cache["neighbours"] = Neighbours(**stored)
+        return cache["neighbours"]
+
+    def settled(self) -> dict[str, str]:
+        with self.journal.lock:
+            return self.journal.ledger.settled()
+
+    def fit(self, recipe: Recipe, progress: Progress = silent) -> Result:
+        """A run with the reviewed items held fixed."""
+        dataset = self.project.dataset.with_reviewed(self.settled())
+        return run(dataset, recipe, progress, self._for_this_data()[1])
+
+    def add_run(self, recipe: Recipe, progress: Progress = silent) -> int:
+        return self.project.add_run(self.fit(recipe, progress))
+
+    def result(self, run_id: int | None = None) -> Result:
+        """A run's labels under the decisions so far, recalibrated by the latest audit."""
+        stored = self.project.result(run_id)
+        with self.journal.lock:
+            ledger = self.journal.ledger
+            if self._delivered is None or self._delivered[0] != (stored, ledger.size):
+                checks = next(filter(None, (a.checks(ledger) for a in self.journal.audits)), [])
+                self._delivered = (stored, ledger.size), delivered(stored, ledger.verdicts, checks)
+            return self._delivered[1]
+
+    def start_audit(self, size: int, run_id: int | None = None, seed: int | None = None) -> None:
+        self.journal.add_audit(*audit.draw(self.result(run_id), size, np.random.default_rng(seed)))
+
+    def latest_estimate(self) -> tuple[audit.Audit, audit.Estimate] | None:
+        with self.journal.lock:
+            found = ((a, a.estimate(self.journal.ledger)) for a in self.journal.audits)
+            return next(((a, estimate) for a, estimate in found if estimate), None)
+
+    def claim(self, holder: str, items: Iterable[str], count: int = 1) -> list[str]:
+        """The first of these items that nobody else holds, instead of the holder's earlier ones."""
+        with self.journal.lock:
+            now = time.monotonic()
+            self._claims = {i: c for i, c in self._claims.items() if c[0] != holder and c[1] > now}
+            free = (item for item in items if item not in self._claims)
+            taken = [item for _, item in zip(range(count), free, strict=False)]
+            self._claims |= dict.fromkeys(taken, (holder, now + CLAIM_SECONDS))
+            return taken
+
+    def unlearned(self, run_id: int | None = None) -> int:
+        """How many items' decisions this run has not seen."""
+        dataset, settled = self.project.result(run_id).dataset, self.settled()
+        seen = zip(dataset.items, dataset.reviewed or ("",) * len(dataset.items), strict=True)
+        return sum(settled.get(item, "").casefold() != label.casefold() for item, label in seen)
+
+    def update(self, run_id: int, progress: Progress = silent) -> None:
+        """Refit a run in place with the decisions, and count the other labels that move."""
+        with self._update_lock:
+            before = self.project.result(run_id)
+            after = self.fit(before.recipe, progress)
+            open_ = np.flatnonzero((after.dataset.fixed < 0) & (before.dataset.fixed < 0))
+            self.project.replace_run(run_id, after)
+            self.moved = sum(before.labels[row] != after.labels[row] for row in open_)
+
+    @property
+    def update_job(self) -> jobs.Job | None:
+        return jobs.find((self.project.folder, "update"))
+
+    def learn_soon(self, run_id: int) -> None:
+        """Update an `auto` run in the background, once the reviewers pause."""
+        self._last_decision = time.monotonic()
+
+        def work(progress: Progress) -> None:
+            while self.project.result(run_id).recipe.method == "auto":
+                began, wanted = time.monotonic(), self._last_decision
+                while (now := time.monotonic()) < min(
+                    self._last_decision + _PAUSE_SECONDS, began + _LONGEST_WAIT
+                ):
+                    progress(0, "Waiting for a pause")
+                    time.sleep(max(min(0.2, began + _LONGEST_WAIT - now), 0))
+                if self.unlearned(run_id):
+                    self.update(run_id, progress)
+                elif wanted == self._last_decision:
+                    return
+
+        jobs.start((self.project.folder, "update"), work)

@@ -1,0 +1,47 @@
+"""Items without annotations, to be labelled by a model."""
+
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+
+from pll_core.dataset import Dataset
+from pll_core.errors import InputError
+from pll_core.readers.items import ItemFiles, is_bundle, read_items
+from pll_core.readers.joining import feature_names, join_features, join_field, join_pictures
+from pll_core.readers.media import list_files
+from pll_core.readers.reading import Choices
+from pll_core.receipt import Receipt
+
+
+def read_new_items(paths: Sequence[Path], columns: Sequence[str]) -> Dataset:
+    """Tables give the ids; without any, files are known by name and rows by number from 0.
+
+    `columns` are features wherever a table has them, whatever they look like.
+    """
+    receipt, found = Receipt(), ItemFiles()
+    choices = Choices(columns={"features": columns} if columns else {})
+    for path in paths:
+        names = map(PurePosixPath, list_files(path)) if is_bundle(path) else ()
+        own_files = [name.stem for name in names if name.suffix.lower() in (".txt", ".npy")]
+        read_items(path, path.name, own_files, choices, receipt, found)
+    ids = [item for data in found.data for item in data.ids or ()]
+    ids = list(dict.fromkeys(ids or [name for name, _ in found.pictures]))
+    for data in found.data:
+        if data.ids is None:
+            data.ids = ids = ids or [str(row) for row in range(data.size)]
+            if data.size != len(ids):
+                raise InputError(
+                    f"{data.name} has {data.size:,} rows for {len(ids):,} items. Add ids."
+                )
+    positions = {item: row for row, item in enumerate(ids)}
+    return Dataset(
+        tuple(ids),
+        (),
+        np.zeros((len(ids), 0), dtype=bool),
+        join_features(found.data, positions, receipt),
+        texts=join_field("text", found.data, positions),
+        pictures=join_pictures(found.data, found.pictures, positions, receipt),
+        receipt=receipt,
+        feature_names=feature_names(found.data),
+    )

@@ -1,0 +1,84 @@
+"""The accuracy of the delivered labels, from a random sample that people judge blind."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pll_core.numerics.calibration import Check
+from pll_core.result import Result
+from pll_core.review.ledger import Ledger
+
+_Z = 1.96
+
+
+class Drawn(NamedTuple):
+    """An item with its label and the method's confidence as they stood at the draw."""
+
+    item: str
+    label: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Estimate:
+    accuracy: float
+    low: float
+    high: float
+    judged: int
+    unsure: int
+
+    def __str__(self) -> str:
+        unsure = f"; {self.unsure} could not be told" * bool(self.unsure)
+        return (
+            f"{self.accuracy:.1%} (95% interval {self.low:.1%} to {self.high:.1%}), "
+            f"from {self.judged + self.unsure} random items{unsure}"
+        )
+
+
+def draw(result: Result, size: int, rng: np.random.Generator) -> tuple[list[Drawn], int]:
+    """A sample in random order, so that any start of it is a sample too; and the population."""
+    labelled = np.flatnonzero(result.fit.labels >= 0)
+    items, confidence = result.dataset.items, result.raw_confidence
+    rows = rng.permutation(labelled)[:size]
+    return [Drawn(items[r], result.labels[r], float(confidence[r])) for r in rows], len(labelled)
+
+
+def interval(right: int, size: int, population: int) -> tuple[float, float]:
+    """Wilson's 95% interval, corrected for drawing without replacement."""
+    share, z2 = right / size, _Z**2 * (population - size) / max(population - 1, 1) / size
+    half = np.sqrt(z2 * share * (1 - share) + z2**2 / 4)
+    return float((share + z2 / 2 - half) / (1 + z2)), float((share + z2 / 2 + half) / (1 + z2))
+
+
+@dataclass(frozen=True)
+class Audit:
+    """Only answers given in this audit count: items picked by the queue are the doubtful ones."""
+
+    id: int
+    created: str
+    population: int
+    sample: list[Drawn]
+
+    @property
+    def mode(self) -> str:
+        return f"audit {self.id}"
+
+    def pending(self, ledger: Ledger) -> list[str]:
+        return [d.item for d in self.sample if ledger.answer(d.item, self.mode) is None]
+
+    def checks(self, ledger: Ledger) -> list[Check]:
+        answers = ((drawn, ledger.answer(drawn.item, self.mode)) for drawn in self.sample)
+        return [
+            (d.confidence, said.casefold() == d.label.casefold()) for d, said in answers if said
+        ]
+
+    def estimate(self, ledger: Ledger) -> Estimate | None:
+        """An item that nobody can tell counts as wrong at the low end and right at the high end."""
+        if not (checks := self.checks(ledger)):
+            return None
+        right, answered = sum(ok for _, ok in checks), len(self.sample) - len(self.pending(ledger))
+        unsure = answered - len(checks)
+        low = interval(right, answered, self.population)[0]
+        high = interval(right + unsure, answered, self.population)[1]
+        return Estimate(right / len(checks), max(low, 0), min(high, 1), len(checks), unsure)

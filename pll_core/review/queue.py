@@ -1,0 +1,94 @@
+"""The order in which items are worth a person's time."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.neighbors import NearestNeighbors
+
+from pll_core.arrays import Indices, Mask, Matrix, Vector
+from pll_core.dataset import Dataset
+from pll_core.features.scaling import Scaling
+from pll_core.result import Result
+
+_NEIGHBOURS, _DIMENSIONS = 20, 48
+_REACH = 0.6
+_ECHO = 0.6
+_NEAR_DUPLICATE = 0.9
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """Each item's nearest others, and how alike they are: 1 for a duplicate, 0 for none."""
+
+    rows: Indices
+    likeness: Matrix
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Neighbours":
+        n_items, features = len(dataset.items), dataset.features
+        described = (
+            np.flatnonzero(np.isfinite(features).any(axis=1))
+            if features is not None
+            else np.empty(0, dtype=int)
+        )
+        count = max(min(_NEIGHBOURS, len(described) - 1), 0)
+        rows, likeness = np.zeros((n_items, count), dtype=np.int32), np.zeros((n_items, count))
+        if features is not None and count:
+            points = Scaling.learn(features[described], "unit")[1]
+            if min(points.shape) > _DIMENSIONS:
+                points = PCA(_DIMENSIONS, random_state=0).fit_transform(points)
+            distances, nearest = NearestNeighbors(n_neighbors=count).fit(points).kneighbors()
+            usual = np.median(distances[:, count // 2]) or 1.0
+            rows[described], likeness[described] = (
+                described[nearest],
+                0.5 ** ((distances / usual) ** 2),
+            )
+        return cls(rows, likeness)
+
+
+def expected_gain(result: Result, neighbours: Neighbours) -> Vector:
+    """How many errors a review of each item should remove: its own, and some of its neighbours'.
+
+    A corrected label pulls similar items along, most of all those that are in doubt themselves and
+    now share its label. So item i counts e_i (1 + reach x sum_j likeness_ij e_j), where e is the
+    chance of being wrong and j runs over those neighbours.
+    """
+    labels = result.fit.labels
+    error = 1 - np.nan_to_num(result.confidence)
+    alike = neighbours.likeness * (labels[neighbours.rows] == labels[:, None])
+    return error * (1 + _REACH * (alike * error[neighbours.rows]).sum(axis=1))
+
+
+def review_order(
+    gain: Vector, neighbours: Neighbours, wanted: Mask, recent: Iterable[int] = ()
+) -> Iterator[int]:
+    """The wanted rows, best first. Each pick, like each `recent` one, devalues its neighbours.
+
+    Their gain is partly had already, and a near-duplicate never comes straight after.
+    """
+    value, twins = gain.copy(), set[int]()
+
+    def pick(row: int) -> set[int]:
+        value[neighbours.rows[row]] *= 1 - _ECHO * neighbours.likeness[row]
+        return set(neighbours.rows[row, neighbours.likeness[row] > _NEAR_DUPLICATE].tolist())
+
+    for row in recent:
+        twins = pick(row)
+    rows = np.flatnonzero(wanted)
+    heap = list(zip((-value[rows]).tolist(), rows.tolist(), strict=True))
+    heapq.heapify(heap)
+    waiting: list[tuple[float, int]] = []
+    while heap or waiting:
+        stale, row = heapq.heappop(heap or waiting)
+        if -stale > value[row] and heap:
+            heapq.heappush(heap, (-float(value[row]), row))
+        elif row in twins and heap:
+            heapq.heappush(waiting, (stale, row))
+        else:
+            yield row
+            twins = pick(row)
+            while waiting:
+                heapq.heappush(heap, waiting.pop())

@@ -1,0 +1,78 @@
+"""Who may see the app, and who they are. Every page passes `require_access` before it runs."""
+
+import hmac
+import os
+import threading
+import time
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+PASSWORD = "PLL_PASSWORD"
+_guessing = threading.Lock()
+
+
+def is_local(address: str | None) -> bool:
+    return address in ("127.0.0.1", "localhost", "::1")
+
+
+def has_login() -> bool:
+    """Whether Streamlit's OpenID Connect login is set up in secrets.toml."""
+    return st.secrets.load_if_toml_exists() and "auth" in st.secrets
+
+
+def signed_in_name() -> str:
+    return str(st.user.get("email") or st.user.get("name") or st.user.get("sub") or "")
+
+
+def require_access() -> bool:
+    """Whether the visitor may go on; if not, the way in has been drawn."""
+    if has_login():
+        if not st.user.get("is_logged_in"):
+            st.title("Sign in")
+            st.button("Sign in", type="primary", on_click=st.login)
+            return False
+    elif st.get_option("server.trustedUserHeaders") and not signed_in_name():
+        st.error("The proxy did not say who you are. Open the app through its sign-in address.")
+        return False
+    if password := os.environ.get(PASSWORD):
+        return bool(st.session_state.get("unlocked")) or _ask_password(password)
+    if not (signed_in_name() or is_local(st.get_option("server.address"))):
+        st.error(f"This server is open to other machines. Set {PASSWORD} and start it again.")
+        return False
+    return True
+
+
+def _ask_password(password: str) -> bool:
+    st.title("Sign in")
+    with st.form("password", width=420):
+        given = st.text_input("Password", type="password")
+        if st.form_submit_button("Enter", type="primary"):
+            with _guessing:  # one wrong guess a second, over all visitors
+                if hmac.compare_digest(given.encode(), password.encode()):
+                    st.session_state["unlocked"] = True
+                    st.rerun()
+                time.sleep(1)
+            st.error("That is not the password.")
+    return False
+
+
+def reviewer_name(bar: DeltaGenerator) -> str:
+    """The signed-in user; otherwise a name that is asked for once and kept in the URL."""
+    name = signed_in_name() or st.session_state.get("reviewer", st.query_params.get("reviewer", ""))
+    if not name:
+        with st.form("name", width=420):
+            typed = st.text_input(
+                "Your name", max_chars=60, help="It is recorded with each decision."
+            )
+            if st.form_submit_button("Start reviewing", type="primary") and typed.strip():
+                st.session_state["reviewer"] = typed.strip()
+                st.rerun()
+        st.stop()
+    bar.text(name)
+    if not signed_in_name():
+        st.session_state["reviewer"] = st.query_params["reviewer"] = name
+        bar.button(
+            "Not you?", type="tertiary", on_click=st.session_state.update, args=({"reviewer": ""},)
+        )
+    return name

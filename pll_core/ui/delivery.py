@@ -1,0 +1,82 @@
+"""The state of the labels, their audited accuracy, and the downloads."""
+
+from collections import Counter
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from pll_core.project.deliverables import deliverable
+from pll_core.project.workbench import Workbench
+from pll_core.result import Result
+from pll_core.ui import text
+from pll_core.ui.navigation import page_named
+
+_FORMATS = {
+    ".csv": "CSV",
+    ".xlsx": "Excel",
+    ".parquet": "Parquet",
+    ".jsonl": "JSON Lines",
+    ".json": "Label Studio pre-annotations",
+    ".html": "Report (HTML)",
+}
+
+
+def standing(result: Result) -> None:
+    unsettled = sum(marked.sum() for marked in result.review_flags.values())
+    confidence = "Mean confidence, " + ("recalibrated" if result.calibrated else "estimated")
+    figures = {
+        "Labelled by the model": f"{Counter(result.decided_by)['model']:,}",
+        "Settled by people": f"{(result.dataset.fixed >= 0).sum():,}",
+        "Cannot tell or disputed": f"{unsettled:,}",
+        confidence: text.percent(float(np.nanmean(result.confidence))),
+    }
+    text.figures(figures)
+    text.notes(result.notes)
+
+
+def quality(bench: Workbench) -> None:
+    st.subheader("Accuracy")
+    if (found := bench.latest_estimate()) is None:
+        st.write(
+            "Not measured yet. Confidences are the model's own estimates until an audit "
+            "checks them."
+        )
+    else:
+        audit, estimate = found
+        st.metric("Audited accuracy", f"{estimate.accuracy:.1%}")
+        unsure = f" {estimate.unsure} could not be told, which widens the interval." * bool(
+            estimate.unsure
+        )
+        st.write(
+            f"95% interval: **{estimate.low:.1%} to {estimate.high:.1%}**, from "
+            f"{estimate.judged + estimate.unsure} of the {len(audit.sample)} items drawn.{unsure}"
+        )
+        st.caption(
+            f"It scores the labels as they stood on {audit.created[:10]}. Reviews from "
+            "the queue or the grid do not enter it."
+        )
+    st.page_link(
+        page_named("review"),
+        label="Go to the audit",
+        icon=":material/arrow_forward:",
+        query_params={"view": "Audit"},
+    )
+
+
+def downloads(bench: Workbench, run: int) -> None:
+    st.subheader("Export")
+    suffix = st.selectbox("Format", _FORMATS, format_func=_FORMATS.__getitem__)
+    probabilities = st.checkbox(
+        "Add every label's probability", disabled=suffix in (".json", ".html")
+    )
+    addresses = st.checkbox("Include e-mail addresses", disabled=suffix == ".json")
+    st.download_button(
+        "Download",
+        partial(deliverable, bench, suffix, run, probabilities=probabilities, addresses=addresses),
+        f"{bench.project.folder.name}{suffix}",
+        "application/octet-stream",
+        type="primary",
+        on_click="ignore",
+        icon=":material/download:",
+    )
