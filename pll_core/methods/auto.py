@@ -95,7 +95,7 @@ class Auto(Method):
         )
         kept = problem.memory.get("views")
         if kept is None or kept[0] != key:
-            views = KernelViews(problem.features, problem.described, landmarks, rng, progress)
+            views = KernelViews(problem, landmarks, rng, progress)
             kept = problem.memory["views"] = key, views, rng.bit_generator.state
         _, views, rng.bit_generator.state = kept
         # A handful of items cannot gain much in all, however clear they are.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pll_core.arrays import Matrix, Vector
+from pll_core.arrays import Indices, Matrix, Vector
 from pll_core.numerics.triangular import inverse_root, times_root
 
 _ROWS = 8192
@@ -14,9 +14,13 @@ class RidgeSmoother:
     """Ridge fits with a free intercept on one basis, for several penalties, factorised once.
 
     `basis` (items x features) is centred in place and kept. Nothing is items x items.
+    Rows with the same `twins` number must be identical, and are left out together.
     """
 
-    def __init__(self, basis: Matrix, penalties: Sequence[float]) -> None:
+    def __init__(
+        self, basis: Matrix, penalties: Sequence[float], twins: Indices | None = None
+    ) -> None:
+        self.twins = twins
         self.centre = basis.mean(axis=0, dtype=float).astype(basis.dtype)
         basis -= self.centre
         self.basis = basis
@@ -46,8 +50,13 @@ class RidgeSmoother:
         """
         fitted = self.basis @ np.hstack(list(self.coefficients(targets)))
         fitted = fitted.reshape(len(targets), len(self.roots), -1).transpose(1, 0, 2)
-        h = self.leverages[:, :, None]
-        return (fitted - h * self._centred(targets)) / (1 - h)
+        h, own = self.leverages[:, :, None], self._centred(targets)
+        if self.twins is None:
+            return (fitted - h * own) / (1 - h)
+        sums = np.zeros_like(own)
+        np.add.at(sums, self.twins, own)
+        copies = np.bincount(self.twins)[self.twins, None]
+        return (fitted - h * sums[self.twins]) / np.maximum(1 - copies * h, 1e-4)
 
     def _centred(self, targets: Matrix) -> Matrix:
         return (targets - targets.mean(axis=0)).astype(self.basis.dtype)

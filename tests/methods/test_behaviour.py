@@ -85,6 +85,15 @@ def test_the_distractor_term_sees_through_a_label_that_is_everywhere():
     )
 
 
+def test_copies_of_an_item_do_not_confirm_each_other():
+    once = blobs(n=200, spread=1.2)
+    single, double = (
+        disambiguate(set_dataset(*(np.repeat(a, k, 0) for a in once))) for k in (1, 2)
+    )
+    assert double.accuracy > single.accuracy - 0.03
+    assert double.confidence.mean() < single.confidence.mean() + 0.04
+
+
 def test_auto_builds_nothing_that_is_items_by_items():
     features, candidates, _ = blobs(n=12_000)
     tracemalloc.start()

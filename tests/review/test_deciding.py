@@ -94,8 +94,8 @@ def test_disagreements_wait_for_a_settlement(bench):
 
 def test_an_update_equals_a_fresh_fit_without_factorising_again(bench, monkeypatch):
     dataset, before = bench.project.dataset, bench.result()
-    doubtful = np.argsort(before.confidence)[:40]
-    decided = {dataset.items[row]: dataset.truth[row] for row in doubtful}
+    rows = np.flatnonzero(before.fit.labels == 0)[:30]
+    decided = {dataset.items[row]: "c1" for row in rows}
     fresh = disambiguate(dataset.with_reviewed(decided))
     bench.journal.record("r1", "grid", [(LABEL, *pair) for pair in decided.items()])
     monkeypatch.setattr(auto, "KernelViews", None)
@@ -103,7 +103,7 @@ def test_an_update_equals_a_fresh_fit_without_factorising_again(bench, monkeypat
     assert bench.update_job.ended.wait(60)
     assert (bench.update_job.problem, bench.unlearned()) == ("", 0)
     assert_array_equal(bench.project.result().distributions, fresh.distributions)
-    assert bench.moved == (np.delete(fresh.fit.labels != before.fit.labels, doubtful)).sum() > 0
+    assert bench.moved == (np.delete(fresh.fit.labels != before.fit.labels, rows)).sum() > 0
 
 
 def test_decisions_survive_another_method_and_more_data(bench):

@@ -27,7 +27,8 @@ import itertools, pathlib, sys
 from pll_core.project.journal import Journal
 journal = Journal(pathlib.Path(sys.argv[1]))
 for n in itertools.count():
-    journal.record("r", "grid", [("label", f"i{row}", str(n)) for row in range(200)], f"{sys.argv[2]}-{n}")
+    lines = [("label", f"i{row}", str(n)) for row in range(200)]
+    journal.record("r", "grid", lines, f"{sys.argv[2]}-{n}")
     print(f"{sys.argv[2]}-{n}", flush=True)
 """
 
