@@ -12,6 +12,6 @@ with page():
     delivery.standing(bench.result(run))
     quality, export = st.columns(2, gap="large")
     with quality:
-        delivery.quality(bench)
+        delivery.quality(bench, run)
     with export:
         delivery.downloads(bench, run)

@@ -1,7 +1,9 @@
 """Other libraries' answers to the same votes (the `peers` extra), used as their docs advise."""
 
+import io
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from importlib.util import find_spec
 
 import numpy as np
@@ -16,10 +18,17 @@ from pll_core.dataset import Dataset
 Peer = Callable[[Dataset], tuple[Indices, Vector]]
 
 
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """cleanlab prints cautions, which would end up among our tables."""
+    with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
+        yield
+
+
 def available() -> dict[str, Peer]:
     """The installed peers, already imported so that imports are not timed."""
     peers: dict[str, Peer] = {}
-    with warnings.catch_warnings(action="ignore"):
+    with _quiet():
         if find_spec("crowdkit"):
             import crowdkit.aggregation  # noqa: F401
 
@@ -54,7 +63,7 @@ def _for_all_items(
 def crowd_kit_dawid_skene(dataset: Dataset) -> tuple[Indices, Vector]:
     from crowdkit.aggregation import DawidSkene
 
-    with warnings.catch_warnings(action="ignore"):
+    with _quiet():
         table = DawidSkene(n_iter=100).fit_predict_proba(_votes(dataset))
     labels = table.idxmax(axis=1).to_numpy(dtype=int)
     return _for_all_items(dataset, table.index.to_numpy(), labels, table.max(axis=1).to_numpy())
@@ -87,7 +96,7 @@ def crowdlab(dataset: Dataset) -> tuple[Indices, Vector]:
     table = _votes(dataset).pivot(index="task", columns="worker", values="label")
     if table.count(axis=1).max() == 1:  # it refuses a table with no overlap, so repeat one vote
         table["again"] = [table.iloc[0].dropna().iloc[0]] + [np.nan] * (len(table) - 1)
-    with warnings.catch_warnings(action="ignore"):
+    with _quiet():
         found = get_label_quality_multiannotator(table, _predictions(dataset, table), verbose=False)
     quality = found["label_quality"]
     labels, scores = quality["consensus_label"], quality["consensus_quality_score"]
@@ -110,6 +119,6 @@ def activelab(dataset: Dataset) -> Vector:
     if (dataset.fixed >= 0).any():
         table["reviewer"] = np.where(dataset.fixed >= 0, dataset.fixed, np.nan)[table.index]
     scores = np.zeros(len(dataset.items))
-    with warnings.catch_warnings(action="ignore"):
+    with _quiet():
         scores[table.index] = get_active_learning_scores(table, _predictions(dataset, table))[0]
     return scores

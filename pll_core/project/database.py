@@ -27,7 +27,8 @@ CREATE TRIGGER decisions_never_change BEFORE UPDATE ON decisions
 CREATE TRIGGER decisions_never_go BEFORE DELETE ON decisions
     BEGIN SELECT RAISE(ABORT, 'decisions are append-only'); END;
 CREATE TABLE audits (
-    id INTEGER PRIMARY KEY, created TEXT NOT NULL, population INTEGER NOT NULL, sample TEXT NOT NULL
+    id INTEGER PRIMARY KEY, run INTEGER NOT NULL REFERENCES runs,
+    created TEXT NOT NULL, population INTEGER NOT NULL, sample TEXT NOT NULL
 );
 PRAGMA user_version = {FORMAT};
 """

@@ -32,5 +32,5 @@ def deliverable(
     if suffix == ".json":
         return pre_annotations(result)
     if suffix == ".html":
-        return html_report(bench, result, addresses=addresses)
+        return html_report(bench, run, result, addresses=addresses)
     return WRITERS[suffix](result.to_frame(probabilities=probabilities))

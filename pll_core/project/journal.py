@@ -58,10 +58,10 @@ class Journal:
             self.record(reviewer, last[0][0].mode, [(UNDO, "", last[0][0].batch)], batch)
             return last[0]
 
-    def add_audit(self, sample: list[Drawn], population: int) -> None:
+    def add_audit(self, run: int, sample: list[Drawn], population: int) -> None:
         with self.lock, storage_errors(self.folder), self.connection:
-            row = (now(), population, json.dumps(sample))
-            self.connection.execute("INSERT INTO audits VALUES (NULL, ?, ?, ?)", row)
+            row = (run, now(), population, json.dumps(sample))
+            self.connection.execute("INSERT INTO audits VALUES (NULL, ?, ?, ?, ?)", row)
 
     @property
     def audits(self) -> list[Audit]:
@@ -69,6 +69,6 @@ class Journal:
         with self.lock, storage_errors(self.folder):
             rows = self.connection.execute("SELECT * FROM audits ORDER BY id DESC").fetchall()
         return [
-            Audit(id_, made, size, [Drawn(*d) for d in json.loads(drawn)])
-            for id_, made, size, drawn in rows
+            Audit(id_, run, made, size, [Drawn(*d) for d in json.loads(drawn)])
+            for id_, run, made, size, drawn in rows
         ]

@@ -38,13 +38,11 @@ def _paragraphs(lines: Iterable[str]) -> str:
     return "".join(f"<p>{escape(line)}</p>" for line in lines)
 
 
-def quality_sentence(bench: Workbench) -> str:
+def quality_sentence(bench: Workbench, run: int | None = None) -> str:
     if (found := bench.latest_estimate()) is None:
         return "No audit has been done, so the accuracy is not measured."
     audit, estimate = found
-    return (
-        f"Audited accuracy: {estimate}. It scores the labels as they stood on {audit.created[:10]}."
-    )
+    return f"Audited accuracy: {estimate}. {audit.scope(run or bench.project.newest_run)}"
 
 
 def _annotators(result: Result, addresses: bool) -> str:
@@ -76,7 +74,7 @@ def _annotators(result: Result, addresses: bool) -> str:
     )
 
 
-def html_report(bench: Workbench, result: Result, *, addresses: bool) -> bytes:
+def html_report(bench: Workbench, run: int | None, result: Result, *, addresses: bool) -> bytes:
     recipe, title = result.recipe, escape(bench.project.name)
     confidence = "recalibrated" if result.calibrated else "an estimate"
     counts = {
@@ -94,7 +92,7 @@ def html_report(bench: Workbench, result: Result, *, addresses: bool) -> bytes:
         "annotators left out": len(recipe.excluded),
     }
     sections = {
-        "Quality": _paragraphs([quality_sentence(bench), *result.notes]) + _facts(counts),
+        "Quality": _paragraphs([quality_sentence(bench, run), *result.notes]) + _facts(counts),
         "Who decided": _table(
             ("Decided by", "Items"), Counter(filter(None, result.decided_by)).most_common()
         ),

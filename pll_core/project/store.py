@@ -140,9 +140,10 @@ class Project:
         stem = f"run-{uuid.uuid4().hex}"
         record, arrays = serialise.result_parts(result)
         with self._connection() as connection:
-            last, stored = connection.execute(
-                "SELECT stem, record FROM runs WHERE id = ?", (run,)
-            ).fetchone()
+            query = "SELECT dataset, stem, record FROM runs WHERE id = ?"
+            dataset, last, stored = connection.execute(query, (run,)).fetchone()
+            if dataset != self._dataset_row()[0]:
+                raise InputError("The project has newer data than this run. Reload the page.")
             self._write(stem, arrays)
             row = (stem, json.dumps(record | {"replaces": last}), run)
             connection.execute("UPDATE runs SET stem = ?, record = ? WHERE id = ?", row)
@@ -158,13 +159,17 @@ class Project:
             Run(id_, made, serialise.recipe_from(json.loads(record))) for id_, made, record in rows
         ]
 
+    @property
+    def newest_run(self) -> int:
+        return self._query("SELECT coalesce(max(id), 0) FROM runs")[0][0]
+
     def result(self, run: int | None = None) -> Result:
         """A run's result; by default the newest."""
         query = (
             "SELECT runs.stem, datasets.stem FROM runs JOIN datasets ON dataset = datasets.id "
-            "WHERE runs.id = coalesce(?, (SELECT max(id) FROM runs))"
+            "WHERE runs.id = ?"
         )
-        if not (found := self._query(query, run)):
+        if not (found := self._query(query, run or self.newest_run)):
             raise InputError(f"{self.folder} has no such run. Make one with pll run --project.")
         try:
             return _result(self, *found[0])

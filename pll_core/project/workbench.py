@@ -77,17 +77,21 @@ class Workbench:
         return self.project.add_run(self.fit(recipe, progress))
 
     def result(self, run_id: int | None = None) -> Result:
-        """A run's labels under the decisions so far, recalibrated by the latest audit."""
+        """A run's labels under the decisions so far, recalibrated by its latest audit."""
+        run_id = run_id or self.project.newest_run
         stored = self.project.result(run_id)
         with self.journal.lock:
             ledger = self.journal.ledger
             if self._delivered is None or self._delivered[0] != (stored, ledger.size):
-                checks = next(filter(None, (a.checks(ledger) for a in self.journal.audits)), [])
+                own = (a.checks(ledger) for a in self.journal.audits if a.run == run_id)
+                checks = next(filter(None, own), [])
                 self._delivered = (stored, ledger.size), delivered(stored, ledger.verdicts, checks)
             return self._delivered[1]
 
     def start_audit(self, size: int, run_id: int | None = None, seed: int | None = None) -> None:
-        self.journal.add_audit(*audit.draw(self.result(run_id), size, np.random.default_rng(seed)))
+        run_id = run_id or self.project.newest_run
+        drawn = audit.draw(self.result(run_id), size, np.random.default_rng(seed))
+        self.journal.add_audit(run_id, *drawn)
 
     def latest_estimate(self) -> tuple[audit.Audit, audit.Estimate] | None:
         with self.journal.lock:
@@ -115,8 +119,8 @@ class Workbench:
         with self._update_lock:
             before = self.project.result(run_id)
             after = self.fit(before.recipe, progress)
-            open_ = np.flatnonzero((after.dataset.fixed < 0) & (before.dataset.fixed < 0))
             self.project.replace_run(run_id, after)
+            open_ = np.flatnonzero((after.dataset.fixed < 0) & (before.dataset.fixed < 0))
             self.moved = sum(before.labels[row] != after.labels[row] for row in open_)
 
     @property

@@ -56,6 +56,7 @@ class Audit:
     """Only answers given in this audit count: items picked by the queue are the doubtful ones."""
 
     id: int
+    run: int
     created: str
     population: int
     sample: list[Drawn]
@@ -63,6 +64,11 @@ class Audit:
     @property
     def mode(self) -> str:
         return f"audit {self.id}"
+
+    def scope(self, run: int) -> str:
+        """What the audit speaks for, as a sentence for someone looking at this run."""
+        other = f" It was drawn from run {self.run}, not from this one." * (run != self.run)
+        return f"It scores the labels as they stood on {self.created[:10]}.{other}"
 
     def pending(self, ledger: Ledger) -> list[str]:
         return [d.item for d in self.sample if ledger.answer(d.item, self.mode) is None]

@@ -35,7 +35,7 @@ def standing(result: Result) -> None:
     text.notes(result.notes)
 
 
-def quality(bench: Workbench) -> None:
+def quality(bench: Workbench, run: int) -> None:
     st.subheader("Accuracy")
     if (found := bench.latest_estimate()) is None:
         st.write(
@@ -52,10 +52,7 @@ def quality(bench: Workbench) -> None:
             f"95% interval: **{estimate.low:.1%} to {estimate.high:.1%}**, from "
             f"{estimate.judged + estimate.unsure} of the {len(audit.sample)} items drawn.{unsure}"
         )
-        st.caption(
-            f"It scores the labels as they stood on {audit.created[:10]}. Reviews from "
-            "the queue or the grid do not enter it."
-        )
+        st.caption(f"{audit.scope(run)} Reviews from the queue or the grid do not enter it.")
     st.page_link(
         page_named("review"),
         label="Go to the audit",

@@ -11,6 +11,7 @@ from pll_core.errors import counted, quoted
 from pll_core.insight.annotators import AnnotatorReport, agreement, without_addresses
 from pll_core.project.export import csv_bytes
 from pll_core.project.store import Project
+from pll_core.project.workbench import Workbench
 from pll_core.result import Result
 from pll_core.ui import charts, item, text
 from pll_core.ui.session import stop_with_next_step
@@ -58,7 +59,9 @@ def exclusions(project: Project, result: Result) -> None:
     lines = [f"This run leaves out {quoted(result.recipe.excluded)}."]
     changed = np.empty(0, dtype=int)
     if baseline := next((run for run in project.runs if run.recipe == everyone), None):
-        changed = np.flatnonzero(project.result(baseline.id).fit.labels != result.fit.labels)
+        changed = np.flatnonzero(
+            np.not_equal(Workbench.of(project).result(baseline.id).labels, result.labels)
+        )
         lines.append(f"That changed {counted(len(changed), 'label')} against run {baseline.id}.")
     text.notes([" ".join(lines)])
     if len(changed):

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from support import blobs, crowd, set_dataset
 
-from pll_core import disambiguate
+from pll_core import InputError, disambiguate
 from pll_core.evaluation.reviewing import _orders, curve
 from pll_core.methods import auto
 from pll_core.project.desk import Desk, Scope
@@ -109,6 +109,9 @@ def test_an_update_equals_a_fresh_fit_without_factorising_again(bench, monkeypat
 def test_decisions_survive_another_method_and_more_data(bench):
     desk_of(bench).decide("i7", "elm")
     bench.project.add_dataset(crowd([0.9] * 5, n=300, classes=6))
+    with pytest.raises(InputError, match="newer data"):
+        bench.update(1)
+    assert len(bench.project.result(1).labels) == 200
     for method in ("majority", "pl-le"):
         assert bench.project.result(bench.add_run(Recipe(method))).labels[7] == "elm"
 

@@ -11,6 +11,8 @@ from pll_core import disambiguate
 from pll_core.evaluation.metrics import calibration_error
 from pll_core.numerics.calibration import recalibrated
 from pll_core.project.desk import Desk, Scope
+from pll_core.project.report import quality_sentence
+from pll_core.result import Recipe
 from pll_core.review.audit import Audit, draw, interval
 from pll_core.review.ledger import LABEL, UNSURE, Decision, Ledger
 
@@ -37,14 +39,16 @@ def test_the_interval_covers_the_truth_about_95_times_in_100(size):
     truth, covered = dict(zip(result.dataset.items, result.dataset.truth, strict=True)), []
     for seed in range(600):
         sample, population = draw(result, size, np.random.default_rng(seed))
-        estimate = judged(Audit(1, "", population, sample), [truth[drawn.item] for drawn in sample])
+        estimate = judged(
+            Audit(1, 1, "", population, sample), [truth[drawn.item] for drawn in sample]
+        )
         covered.append(estimate.low <= result.accuracy <= estimate.high)
     assert 0.925 < np.mean(covered) < 0.975
 
 
 def test_items_that_cannot_be_told_widen_the_interval(bench):
     sample, population = draw(bench.result(), 40, np.random.default_rng(0))
-    audit, labels = Audit(1, "", population, sample), [drawn.label for drawn in sample]
+    audit, labels = Audit(1, 1, "", population, sample), [drawn.label for drawn in sample]
     sure, unsure = judged(audit, labels[:30]), judged(audit, labels[:30] + [""] * 10)
     assert unsure.accuracy == sure.accuracy == 1
     assert unsure.low < 0.75 < sure.low
@@ -77,6 +81,9 @@ def test_an_audit_recalibrates_the_other_items(bench):
     open_ = after.dataset.fixed < 0
     assert (before.calibrated, after.calibrated) == (False, True)
     assert after.confidence[open_].mean() < 0.2 < 0.6 < before.confidence[open_].mean()
+    other = bench.add_run(Recipe("majority"))
+    assert not bench.result(other).calibrated
+    assert "drawn from run 1, not from this one" in quality_sentence(bench)
 
 
 def test_recalibration_recovers_a_known_distortion():
