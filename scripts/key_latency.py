@@ -5,7 +5,6 @@ Run `python scripts/key_latency.py [ITEMS]` with the dev extra. The project is s
 
 import shutil
 import socket
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -98,16 +97,21 @@ def main(n_items: int) -> None:
             "--server.headless=true",
             "--browser.gatherUsageStats=false",
         )
-        with serving("streamlit", "run", str(bare), *quiet, "--server.port") as url:
-            button = timings(page, url, "count 0", review=False)
+        buttons = {}
+        # The app turns off the collection after each rerun, so the button is timed both ways.
+        for name, collect in (("bare button", "true"), ("bare button, no collection", "false")):
+            flags = (*quiet, f"--runner.postScriptGC={collect}", "--server.port")
+            with serving("streamlit", "run", str(bare), *flags) as url:
+                buttons[name] = timings(page, url, "count 0", review=False)
         with serving("pll_core", "app", str(folder), "--no-browser", "--port") as url:
             key = timings(page, f"{url}/review?reviewer=timer", " done", review=True)
-    for name, times in (("bare button", button), (f"review key, {n_items:,} items", key)):
+    for name, times in (buttons | {f"review key, {n_items:,} items": key}).items():
+        middle, slow = np.percentile(times, (50, 90))
+        ratio = np.median(key) / middle
         print(
-            f"{name}: median {statistics.median(times):.0f} ms, 90th percentile "
-            f"{np.percentile(times, 90):.0f} ms"
+            f"{name}: median {middle:.0f} ms, 90th percentile {slow:.0f} ms; key / this = "
+            f"{ratio:.2f}"
         )
-    print(f"ratio of medians: {statistics.median(key) / statistics.median(button):.2f}")
 
 
 if __name__ == "__main__":
