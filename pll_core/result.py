@@ -54,7 +54,12 @@ class Result:
     @cached_property
     def raw_confidence(self) -> Vector:
         """The method's own probability of each label; NaN where there is none."""
-        return np.where(self.fit.labels >= 0, self._at_label(self.distributions), np.nan)
+        confidence = np.where(self.fit.labels >= 0, self._at_label(self.distributions), np.nan)
+        if self.dataset.answers is None:
+            return confidence
+        # Where the files name no rival label, the voters can still be wrong.
+        unrivalled = (self.runner_up < 0) & (self.fit.labels >= 0) & (self.dataset.fixed < 0)
+        return np.where(unrivalled, 1 - 1 / (self._answer_counts + 3), confidence)
 
     @property
     def calibrated(self) -> bool:
@@ -132,6 +137,7 @@ class Result:
         dataset, labelled = self.dataset, self.fit.labels >= 0
         annotated, settled = dataset.candidates.any(axis=1), dataset.fixed >= 0
         reviewed = dataset.label_indices(dataset.reviewed) >= 0
+        contested = annotated & (dataset.answers is not None)
         featureless = np.zeros_like(settled)
         if dataset.features is not None:
             featureless = np.isfinite(dataset.features).sum(axis=1) == 0
@@ -142,6 +148,7 @@ class Result:
             "no annotation": labelled & ~annotated & ~settled,
             "outside the candidates": annotated & ~self._at_label(dataset.candidates),
             "tie": labelled & (leaders(self.distributions).sum(axis=1) > 1),
+            "tied vote": contested & ~settled & (leaders(dataset.votes).sum(axis=1) > 1),
             "group conflict": self.fit.conflict,
             "no features": featureless,
         } | self.review_flags

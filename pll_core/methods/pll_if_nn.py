@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 _PENALTIES = (0.1, 1.0, 10.0)
 _DAMPING = 0.4
+_USUAL_WEIGHT = 8.0  # about what a model that cannot leak is given
 _WIDEST_INPUT = 1024
 
 
@@ -129,6 +130,10 @@ class PllIfNn(Method):
         progress(0.95, "Computing the label impacts")
         if self.rule != "max-impact":
             impacts = self._impacts(network, labels, candidates, exact)
+            assert weights is not None
+            # The first layer learns the labels too, which inflates the weights. Tempering the
+            # result changes no label, and leaves the doubtful items visible.
+            belief = normalised(belief ** min(1, _USUAL_WEIGHT / max(weights[1:].sum(), 1e-9)))
         model = pack("scaling", scaling) | network.export() | {"gain": np.asarray(gain)}
         chosen = {"device": device, "curvature": "exact" if exact else "kronecker"}
         return Learned(belief, influence, model, history, {"label_impacts": impacts}, chosen)

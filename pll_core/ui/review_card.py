@@ -88,7 +88,7 @@ def _card(desk: Desk, name: str) -> dict[str, Any]:
     shown = np.sort(order) if blind else order[relevant[order]]
     return {
         "item": name,
-        "caption": name + earlier,
+        "caption": f"Item {name}{earlier}",
         "picture": item.picture_url(dataset.pictures[row], 768) if dataset.pictures else None,
         "text": dataset.texts[row][:20_000] if dataset.texts else "",
         "options": [_option(desk, row, int(label)) for label in shown],

@@ -11,6 +11,7 @@ from pll_core.ui.navigation import page_named
 
 _FLAGS = (
     "tie",
+    "tied vote",
     "outside the candidates",
     "no annotation",
     "no evidence",

@@ -202,6 +202,13 @@ def test_cases(case, counts, dropped, majority):
         assert result.confidence.max() < 0.99
 
 
+def test_a_lone_label_is_not_certain_and_a_tied_vote_is_flagged(write):
+    lone = disambiguate(load(write("a.csv", "item,annotator,label\na,w,ash\nb,w,ash\nb,v,ash\n")))
+    assert lone.confidence.tolist() == [0.75, 0.8]
+    tied = disambiguate(load(write("b.csv", "item,ash,oak\na,2,2\nb,0,7\n")))
+    assert tied.to_frame()["flags"].tolist() == ["tied vote", ""]
+
+
 def test_a_label_that_never_wins_keeps_its_column_and_is_reported():
     result = disambiguate(load(CASES / "class-never-majority" / "votes.csv"))
     assert list(result.to_frame(probabilities=True))[-3:] == ["p:ash", "p:elm", "p:oak"]
