@@ -46,6 +46,8 @@ class Card {
     const typing = target.closest?.("input, textarea, [role=listbox], [role=dialog]");
     const onControl = event.key === "Enter" && target.closest?.("button, a, summary");
     if (typing || onControl || event.ctrlKey || event.metaKey || event.altKey) return;
+    const draft = this.line.at(-1);
+    if (draft?.open) return this.typeAhead(draft, event);
     const action = /^[1-9]$/.test(event.key) ? Number(event.key) : KEYS[event.key.toLowerCase()];
     if (!action) return;
     event.preventDefault();
@@ -53,8 +55,18 @@ class Card {
     if (!event.repeat) this.press(action); // a held key would decide items that nobody looked at
   }
 
+  // Letters typed after O belong to the label, even while its field is still to come.
+  typeAhead(draft, event) {
+    event.preventDefault();
+    event.stopPropagation();
+    if (event.key === "Enter") draft.open = false;
+    else if (event.key === "Escape") this.line.pop();
+    else if (event.key === "Backspace") draft.text = draft.text.slice(0, -1);
+    else if (event.key.length === 1) draft.text += event.key;
+  }
+
   press(action) {
-    this.line.push(action);
+    this.line.push(action === "other" ? { text: "", open: true } : action);
     this.next();
   }
 
@@ -64,10 +76,10 @@ class Card {
       const card = this.data.card;
       if (["back", "forward", "undo"].includes(action)) this.send({ action });
       else if (!card) continue;
-      else if (action === "other") this.root.querySelector("input").focus();
+      else if (action.open) Object.assign(this.root.querySelector("input"), { value: action.text }).focus();
       else if (action === "skip" || action === "unsure") this.send({ action, item: card.item });
       else {
-        const label = action === "accept" ? card.suggestion : card.options[action - 1]?.name;
+        const label = action === "accept" ? card.suggestion : (action.text?.trim() ?? card.options[action - 1]?.name);
         if (label) this.send({ action: "label", item: card.item, label });
       }
     }
@@ -79,7 +91,8 @@ class Card {
     clearTimeout(this.timer);
     const attempt = (tries) => {
       if (!this.root.isConnected) return;
-      this.root.classList.toggle("waiting", tries > 0);
+      const unsaved = command.action !== "poll" || this.line.length > 0;
+      this.root.classList.toggle("waiting", tries > 0 && unsaved);
       this.trigger("command", { ...this.flight, tries }); // the token makes a repeat harmless
       this.timer = setTimeout(() => attempt(tries + 1), RETRY_MS);
     };
@@ -143,25 +156,21 @@ class Card {
         option.chance === null ? null : meter(option.chance, option.colour),
         element("span", "chance", option.percent)));
     return element("div", "body", shown, element("div", "choices",
-      ...options, this.otherLabel(card), element("div", "faint", card.reason),
+      ...options, this.otherLabel(), element("div", "faint", card.reason),
       similar.length ? element("div", "faint", "Similar items, already settled") : null,
       element("div", "similar", ...similar)));
   }
 
-  otherLabel(card) {
+  otherLabel() {
     const list = element("datalist", "", ...this.data.labels.map((name) => new Option(name, name)));
     const input = Object.assign(document.createElement("input"), { placeholder: "Another or a new label", maxLength: 200 });
     list.id = "labels";
     input.setAttribute("list", list.id);
-    const submit = (label) => {
-      if (this.flight) setTimeout(() => submit(label), 50);
-      else this.send({ action: "label", item: card.item, label });
-    };
     input.onkeydown = (event) => {
       event.stopPropagation(); // Streamlit has shortcuts of its own on plain letters
       if (event.isComposing || (event.key !== "Enter" && event.key !== "Escape")) return;
       input.blur();
-      if (event.key === "Enter" && input.value.trim()) submit(input.value);
+      if (event.key === "Enter") this.press({ text: input.value, open: false });
     };
     return element("label", "option", element("kbd", "", "O"), input, list);
   }

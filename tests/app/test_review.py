@@ -6,7 +6,6 @@ from contextlib import closing
 import pandas as pd
 import pytest
 from driving import choose, download, go, press, see, settled, upload
-from playwright.sync_api import expect
 from support import SAMPLES, crowd
 
 from pll_core import disambiguate
@@ -63,8 +62,7 @@ def test_every_key_and_a_restart_of_the_server(server, page, project):
     first, second_option = shown(page), page.locator(".card .name").nth(1).inner_text()
     for key in ("2", "x", "s", "o"):
         page.keyboard.press(key)
-    expect(page.get_by_placeholder("Another or a new label")).to_be_focused()
-    page.keyboard.type("*ash* <b>rc</b>\n")
+    page.keyboard.type("*ash* <b>rc</b>\n")  # at once, while the earlier keys are still waiting
     see(page, "3 of 200 done")
     page.keyboard.press("b")
     see(page, "you said: *ash* <b>rc</b>")
