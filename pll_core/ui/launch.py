@@ -42,7 +42,7 @@ def serve(host: str, port: int, user_header: str | None, *, open_browser: bool) 
     if not open_browser:
         flags["server.headless"] = "true"
     if not is_local(host):  # without a name for itself, Streamlit looks up its public address
-        flags["browser.serverAddress"] = "localhost"
+        flags["browser.serverAddress"] = "localhost" if host in ("0.0.0.0", "::") else host
     if not is_local(host) or user_header or os.environ.get(PASSWORD) or _login_is_set_up():
         flags["server.allowedHosts"] = "*"  # visitors arrive under any name, and must sign in
     if user_header:
