@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from pll_core.errors import counted
+
 
 @dataclass
 class FileReceipt:
@@ -52,9 +54,7 @@ class Receipt:
         lines = []
         for file in self.files:
             asked = f', question "{file.question}"' if file.question else ""
-            lines.append(
-                f"{file.name}: {file.format}, {file.rows:,} row{'s' * (file.rows != 1)}{asked}"
-            )
+            lines.append(f"{file.name}: {file.format}, {counted(file.rows, 'row')}{asked}")
             lines += [f"  {role}: {abridged(names)}" for role, names in file.columns.items()]
         lines.append(f"Rows: {self.read:,} read, {self.used:,} used.")
         lines += [f"  dropped, {why}: {count:,}" for why, count in sorted(self.dropped.items())]

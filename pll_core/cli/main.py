@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from pll_core import __version__
+from pll_core.cli.console import say
 from pll_core.errors import InputError
 
 
@@ -196,8 +197,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         getattr(import_module(f"pll_core.cli.{options.module}"), options.command)(options)
     except InputError as error:
-        from pll_core.cli.console import say
-
         say(f"pll: {error}")
         return 2
     except MemoryError:

@@ -41,8 +41,10 @@ class Cells:
         self.folder, self.progress = folder, progress
 
     def get(self, dataset: Dataset, description: str, measure: Callable[[], Row]) -> Row:
-        key = hashlib.sha256((_code_digest() + _data_digest(dataset) + description).encode())
-        file = self.folder and self.folder / f"{key.hexdigest()[:32]}.json"
+        file = None
+        if self.folder:
+            key = hashlib.sha256((_code_digest() + _data_digest(dataset) + description).encode())
+            file = self.folder / f"{key.hexdigest()[:32]}.json"
         if file and file.exists():
             return json.loads(file.read_text(encoding="utf-8"))
         self.progress(0, description)

@@ -10,10 +10,10 @@ import pandas as pd
 from pll_core.arrays import Mask, Matrix, Vector, one_hot
 from pll_core.dataset import Answers, Dataset
 from pll_core.methods.annotator_model import AnnotatorModel, discount_agreement
+from pll_core.numerics.intervals import Z_95, wilson_interval
 from pll_core.numerics.probability import leaders, log_mask, softmax
 from pll_core.result import Result
 
-_Z = 1.96
 _ENOUGH = 15  # answers, before a person can be flagged
 _CONSTANT = 0.9
 _EMAIL = re.compile(r"[^\s@|]+@[^\s@|]+")
@@ -113,7 +113,7 @@ class AnnotatorReport:
         # Agreement beyond what the person's habits give by chance, as a share of what is possible.
         gain = (others * (chosen - habit)).sum(axis=1)
         room = (others * (others - others.mean(axis=0))).sum(axis=1).mean()
-        margin = _Z * gain.std() / np.sqrt(len(rows))
+        margin = Z_95 * gain.std() / np.sqrt(len(rows))
         if gain.mean() + margin < -0.3 * room:
             return "contrary"
         near_chance = gain.mean() < 0.2 * room and gain.mean() + margin < 0.6 * room
@@ -131,9 +131,7 @@ def _interval(hits: Vector) -> tuple[float, float, float]:
         return np.nan, np.nan, np.nan
     share = float(hits.mean())
     n = len(hits) / (1 + (hits * (1 - hits)).mean() / max(share * (1 - share), 1e-9))
-    centre = (share + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
-    half = _Z * np.sqrt(max(share * (1 - share), 0) / n + _Z**2 / (4 * n**2)) / (1 + _Z**2 / n)
-    return share, float(centre - half), float(centre + half)
+    return share, *wilson_interval(share, n)
 
 
 class AddressBook:

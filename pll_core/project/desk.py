@@ -190,8 +190,8 @@ class Desk:
         if self._steps_back < len(earlier):
             self.item, self._steps_back = earlier[self._steps_back], self._steps_back + 1
 
-    def undo(self, batch: str = "") -> int:
-        """Take back the reviewer's last action, and show its item again. Returns its size."""
+    def undo(self, batch: str = "") -> None:
+        """Take back the reviewer's last action, and show its item again."""
         undone = self.bench.journal.undo(self.reviewer, batch)
         self._plan.clear()
         self.advance()
@@ -199,7 +199,6 @@ class Desk:
             self.item = undone[0].item
             self.bench.claim(self.reviewer, [self.item])
         self.bench.learn_soon(self.run)
-        return len(undone)
 
     def similar_settled(self, row: int, count: int) -> list[tuple[int, str]]:
         """The nearest items that have a settled label, with it."""
@@ -208,12 +207,7 @@ class Desk:
             verdicts = self.bench.journal.ledger.verdicts
             for other in self._neighbours.rows[row, self._neighbours.likeness[row] > 0].tolist():
                 verdict = verdicts.get(dataset.items[other])
-                if (
-                    label := verdict.label
-                    if verdict
-                    else dataset.gold[other]
-                    if dataset.gold
-                    else ""
-                ):
+                gold = dataset.gold[other] if dataset.gold else ""
+                if label := verdict.label if verdict else gold:
                     found.append((other, label))
         return found[:count]

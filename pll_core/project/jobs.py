@@ -66,3 +66,8 @@ def start(key: Hashable, work: Callable[[Progress], object]) -> Job:
 def find(key: Hashable) -> Job | None:
     """The latest job with this key, running or ended."""
     return _jobs.get(key)
+
+
+def is_running(key: Hashable) -> bool:
+    job = find(key)
+    return job is not None and job.running

@@ -33,7 +33,6 @@ class _ReplacedError(Exception):
 @dataclass(frozen=True)
 class Run:
     id: int
-    created: str
     recipe: Recipe
 
 
@@ -153,11 +152,9 @@ class Project:
     @property
     def runs(self) -> list[Run]:
         """The runs on the present data, newest first."""
-        query = "SELECT id, created, record FROM runs WHERE dataset = ? ORDER BY id DESC"
+        query = "SELECT id, record FROM runs WHERE dataset = ? ORDER BY id DESC"
         rows = self._query(query, self._dataset_row()[0])
-        return [
-            Run(id_, made, serialise.recipe_from(json.loads(record))) for id_, made, record in rows
-        ]
+        return [Run(id_, serialise.recipe_from(json.loads(record))) for id_, record in rows]
 
     @property
     def newest_run(self) -> int:

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -104,7 +105,7 @@ class Workbench:
             now = time.monotonic()
             self._claims = {i: c for i, c in self._claims.items() if c[0] != holder and c[1] > now}
             free = (item for item in items if item not in self._claims)
-            taken = [item for _, item in zip(range(count), free, strict=False)]
+            taken = list(islice(free, count))
             self._claims |= dict.fromkeys(taken, (holder, now + CLAIM_SECONDS))
             return taken
 

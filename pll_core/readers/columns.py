@@ -10,7 +10,7 @@ from pll_core.errors import quoted
 from pll_core.readers.media import is_picture_name
 from pll_core.readers.numbers import Numbers
 from pll_core.readers.reading import Choices, ItemData
-from pll_core.readers.roles import NAMES, key
+from pll_core.readers.roles import NAMES, PICTURE_NAMES, key
 from pll_core.readers.table import Table, unnamed
 
 _ITEM_FIELDS = ("truth", "gold", "group", "image", "text")
@@ -103,7 +103,7 @@ class Columns:
         if "image" not in self.roles:
             preferred = self.matching("image") + self.free + self.roles.get("item", [])
             pictured = (name for name in preferred if self._names_pictures(name))
-            named = [name for name in self.matching("image") if key(name) in NAMES["image"][:7]]
+            named = [name for name in self.matching("image") if key(name) in PICTURE_NAMES]
             if column := next(pictured, next((n for n in named if self.values(n) is None), None)):
                 self.claim("image", column)
         if worded := [name for name in self.matching("text") if self.values(name) is None]:

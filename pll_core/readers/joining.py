@@ -87,15 +87,20 @@ def feature_names(sources: list[ItemData]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for source in sources for name in source.feature_names))
 
 
-def references(sources: list[ItemData], positions: dict[str, int]) -> tuple[str, ...] | None:
-    """Each item's picture path or URL as the files give it."""
-    given = {
-        item: cell
+def _picture_paths(sources: list[ItemData]) -> dict[str, tuple[str, Path | None]]:
+    """Each item's path or URL, with the folder of the file that gives it."""
+    return {
+        item: (cell, source.folder)
         for source in sources
         for item, cell in zip(source.ids or (), source.fields.get("image", ()), strict=False)
         if cell
     }
-    return tuple(given.get(item, "") for item in positions) if given else None
+
+
+def references(sources: list[ItemData], positions: dict[str, int]) -> tuple[str, ...] | None:
+    """Each item's picture path or URL as the files give it."""
+    paths = _picture_paths(sources)
+    return tuple(paths[item][0] if item in paths else "" for item in positions) if paths else None
 
 
 def join_features(
@@ -153,11 +158,7 @@ def join_pictures(
     receipt: Receipt,
 ) -> tuple[Picture | None, ...] | None:
     """Each item's picture: at the path that a table gives, else in `files` by name or item id."""
-    paths: dict[str, tuple[str, Path | None]] = {}
-    for source in sources:
-        for item, cell in zip(source.ids or (), source.fields.get("image", ()), strict=False):
-            if cell:
-                paths[item] = (cell, source.folder)
+    paths = _picture_paths(sources)
     if not paths and not files:
         return None
     index, pictures = FileIndex(files), []

@@ -34,7 +34,7 @@ def _one_answer(replies: list[Reply], clock: Clock, dropped: Counter[str]) -> Re
     distinct = list({(r.key, r.time, frozenset(r.labels)): r for r in replies}.values())
     latest = clock.latest(distinct)
     # Ids order replies only if they count up; random ones, like a UUID, say nothing.
-    if all(reply.key[-1:].isdigit() and reply.key.rpartition(":")[2].isdigit() for reply in latest):
+    if all(reply.key.rpartition(":")[2].isdigit() for reply in latest):
         last = max((reply.key for reply in latest), key=natural_key)
         latest = [reply for reply in latest if reply.key == last]
     for reason, count in (

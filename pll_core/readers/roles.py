@@ -39,6 +39,8 @@ NAMES: dict[str, tuple[str, ...]] = {
     "text": ("text", "sentence", "content", "document", "body", "review", "caption"),
 }  # fmt: skip
 ROLES = (*NAMES, "labels", "annotators", "features")
+# These mean a picture whatever the cells look like; "file" or "url" could be anything.
+PICTURE_NAMES = NAMES["image"][: NAMES["image"].index("filename")]
 _CORE = {name for role in ("item", "annotator", "candidates", "label") for name in NAMES[role]}
 _ALL = {name for names in NAMES.values() for name in names}
 

@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pll_core.numerics.calibration import Check
+from pll_core.numerics.intervals import wilson_interval
 from pll_core.result import Result
 from pll_core.review.ledger import Ledger
-
-_Z = 1.96
 
 
 class Drawn(NamedTuple):
@@ -46,9 +45,7 @@ def draw(result: Result, size: int, rng: np.random.Generator) -> tuple[list[Draw
 
 def interval(right: int, size: int, population: int) -> tuple[float, float]:
     """Wilson's 95% interval, corrected for drawing without replacement."""
-    share, z2 = right / size, _Z**2 * (population - size) / max(population - 1, 1) / size
-    half = np.sqrt(z2 * share * (1 - share) + z2**2 / 4)
-    return float((share + z2 / 2 - half) / (1 + z2)), float((share + z2 / 2 + half) / (1 + z2))
+    return wilson_interval(right / size, size, (population - size) / max(population - 1, 1))
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 LABEL, UNSURE, SKIP, UNDO = "label", "unsure", "skip", "undo"
@@ -90,7 +91,7 @@ class Ledger:
     def recent(self, reviewer: str, count: int) -> list[list[Decision]]:
         """This reviewer's last actions that still stand, newest first."""
         own = (batch for batch in reversed(self._batches.values()) if batch[0].reviewer == reviewer)
-        return [batch for _, batch in zip(range(count), own, strict=False)]
+        return list(islice(own, count))
 
     def answer(self, item: str, mode: str) -> str | None:
         """The latest label given to the item in this mode; "" for "cannot tell"."""

@@ -19,7 +19,7 @@ _MOST_BARS = 15
 def _shown_labels(result: Result, row: int) -> Indices:
     """The candidates and any other likely label, likeliest first."""
     chances = result.distributions[row]
-    relevant = result.dataset.candidates[row] | (chances >= min(0.02, chances.max()))
+    relevant = item.worth_showing(result, row)
     order = np.argsort(-chances, kind="stable")
     return order[relevant[order]][:_MOST_BARS]
 

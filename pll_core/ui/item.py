@@ -9,7 +9,7 @@ import numpy as np
 import streamlit as st
 from PIL import Image
 
-from pll_core.arrays import Indices
+from pll_core.arrays import Indices, Mask
 from pll_core.dataset import Dataset
 from pll_core.pictures import Picture, UnreadablePictureError, decode, encode
 from pll_core.result import Result
@@ -44,6 +44,12 @@ def candidates_of(dataset: Dataset, row: int) -> Indices:
     """Most votes first."""
     own = np.flatnonzero(dataset.candidates[row])
     return own[np.argsort(-dataset.votes[row, own], kind="stable")]
+
+
+def worth_showing(result: Result, row: int) -> Mask:
+    """The item's candidates, and any other label that is likely."""
+    chances = result.distributions[row]
+    return result.dataset.candidates[row] | (chances >= min(0.02, chances.max()))
 
 
 def vote_suffix(dataset: Dataset, row: int, label: int) -> str:

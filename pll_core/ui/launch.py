@@ -22,8 +22,12 @@ def _login_is_set_up() -> bool:
     )
 
 
+def _visitors_sign_in(user_header: str | None) -> bool:
+    return bool(user_header or os.environ.get(PASSWORD) or _login_is_set_up())
+
+
 def check_protected(host: str, user_header: str | None) -> None:
-    if not (is_local(host) or user_header or os.environ.get(PASSWORD) or _login_is_set_up()):
+    if not (is_local(host) or _visitors_sign_in(user_header)):
         raise InputError(
             f"--host {host} lets other machines in. Set a password in {PASSWORD}, "
             "or set up a login; see docs/sharing.md."
@@ -43,7 +47,7 @@ def serve(host: str, port: int, user_header: str | None, *, open_browser: bool) 
         flags["server.headless"] = "true"
     if not is_local(host):  # without a name for itself, Streamlit looks up its public address
         flags["browser.serverAddress"] = "localhost" if host in ("0.0.0.0", "::") else host
-    if not is_local(host) or user_header or os.environ.get(PASSWORD) or _login_is_set_up():
+    if not is_local(host) or _visitors_sign_in(user_header):
         flags["server.allowedHosts"] = "*"  # visitors arrive under any name, and must sign in
     if user_header:
         flags["server.trustedUserHeaders"] = json.dumps({user_header: "name"})

@@ -40,15 +40,19 @@ def overall_agreement(result: Result) -> None:
             "Agreement and annotator quality are not measurable: no item has more than one answer."
         )
         return
-    left, middle, right = st.columns(3)
-    left.metric("Two answers on an item agree", text.percent(found.observed), border=True)
-    middle.metric(
-        "Agreement beyond chance",
-        "not measurable" if np.isnan(found.alpha) else f"{found.alpha:.2f}",
-        help="Krippendorff's alpha: 0 is chance and 1 is perfect agreement.",
-        border=True,
+    alpha = "not measurable" if np.isnan(found.alpha) else f"{found.alpha:.2f}"
+    text.figures(
+        {
+            "Two answers on an item agree": text.percent(found.observed),
+            "Agreement beyond chance": alpha,
+            "Items with several answers": f"{found.items:,}",
+        },
+        {
+            "Agreement beyond chance": (
+                "Krippendorff's alpha: 0 is chance and 1 is perfect agreement."
+            )
+        },
     )
-    right.metric("Items with several answers", f"{found.items:,}", border=True)
 
 
 def exclusions(project: Project, result: Result) -> None:

@@ -81,7 +81,7 @@ def _card(desk: Desk, name: str) -> dict[str, Any]:
     own = None if verdict is None else verdict.opinions.get(desk.reviewer)
     earlier = "" if own is None or blind else f" · you said: {own or 'cannot tell'}"
     chances = result.distributions[row]
-    relevant = dataset.candidates[row] | (chances >= min(0.02, chances.max()))
+    relevant = item.worth_showing(result, row)
     suggested = np.arange(len(chances)) == result.fit.labels[row]
     order = np.argsort(-(chances + relevant + suggested), kind="stable")[:_OPTIONS]
     # A short list, or its order, would give the suggestion away.

@@ -48,11 +48,11 @@ def stop_with_next_step(message: str, page: str, action: str) -> NoReturn:
 def require_project() -> Project:
     folder = current_folder()
     # Asked first: the job may finish, and the project appear, between the two questions.
-    busy = folder and (job := jobs.find(folder)) and job.running
+    busy = jobs.is_running(folder)
     if project := current_project():
         return project
     if folder:
-        show_work(folder, was_running=bool(busy))
+        show_work(folder, was_running=busy)
     if busy:
         st.stop()
     stop_with_next_step(
@@ -93,7 +93,7 @@ def current_result(project: Project) -> Result | None:
 
 def require_run() -> tuple[Workbench, int]:
     project = require_project()
-    busy = (job := jobs.find(project.folder)) and job.running
+    busy = jobs.is_running(project.folder)
     if run := current_run(project):
         return Workbench.of(project), run
     if busy:

@@ -46,8 +46,7 @@ def start_run(project: Project, recipe: Recipe) -> None:
 
 
 def is_busy(project: Project) -> bool:
-    job = jobs.find(project.folder)
-    return job is not None and job.running
+    return jobs.is_running(project.folder)
 
 
 def show_work(key: Hashable, *, was_running: bool = False) -> None:

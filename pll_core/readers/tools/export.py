@@ -8,7 +8,7 @@ from typing import Any
 from pll_core.errors import InputError, quoted
 from pll_core.readers.media import is_picture_name
 from pll_core.readers.reading import Choices, ItemData, Reading, Reply, pick_question
-from pll_core.readers.roles import NAMES, key
+from pll_core.readers.roles import NAMES, PICTURE_NAMES, key
 from pll_core.readers.table import Table, cell_text
 from pll_core.receipt import FileReceipt
 
@@ -100,7 +100,7 @@ def _content_column(role: str, content: Mapping[str, list[str]], choices: Choice
         found = [
             n for n, cells in filled.items() if 2 * sum(map(is_picture_name, cells)) > len(cells)
         ]
-        found += [n for n, cells in filled.items() if cells and key(n) in NAMES["image"][:7]]
+        found += [n for n, cells in filled.items() if cells and key(n) in PICTURE_NAMES]
     else:
         found = [
             n for usual in NAMES[role] for n, cells in filled.items() if cells and key(n) == usual
