@@ -11,7 +11,6 @@ import os
 import shutil
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -41,7 +40,7 @@ def install(extras: str) -> None:
         return
     print("Installing into .venv, which takes a few minutes the first time.", flush=True)
     if not shutil.which("pip", path=SCRIPTS):
-        venv.create(SCRIPTS.parent, with_pip=True)
+        must(sys.executable, "-m", "venv", str(SCRIPTS.parent))
     pip = (PYTHON, "-m", "pip", "install", "--quiet")
     # On Linux, PyPI's torch is a CUDA build of several gigabytes. One already there is kept.
     if sys.platform == "linux" and not succeeds(PYTHON, "-m", "pip", "show", "torch", quiet=True):
