@@ -2,8 +2,8 @@
 
 from pll_core.ui import people, text
 from pll_core.ui.navigation import page
+from pll_core.ui.progress import show_work
 from pll_core.ui.session import require_result
-from pll_core.ui.work import show_work
 
 with page():
     project, result = require_result(text.title_bar("Annotators"))

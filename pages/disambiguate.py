@@ -2,8 +2,8 @@
 
 from pll_core.ui import method_form, results, text
 from pll_core.ui.navigation import page
+from pll_core.ui.progress import show_work
 from pll_core.ui.session import current_result, require_project
-from pll_core.ui.work import show_work
 
 with page():
     bar = text.title_bar("Disambiguate")

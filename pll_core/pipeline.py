@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from pll_core.arrays import Indices, Matrix
-from pll_core.dataset import ANONYMOUS, Dataset, natural_key
+from pll_core.arrays import Indices
+from pll_core.dataset import Dataset
 from pll_core.errors import InputError, counted, quoted
 from pll_core.methods.auto.linear import Linear, identity
 from pll_core.methods.auto.update import can_update, updated
@@ -17,8 +17,8 @@ from pll_core.methods.feature_check import hedged
 from pll_core.methods.method import Method, dense_features
 from pll_core.methods.pushes import Placed, Pushes
 from pll_core.methods.registry import build_method
-from pll_core.methods.trace import rearranged
 from pll_core.numerics.calibration import FEWEST_CHECKS, Check
+from pll_core.ordering import item_order, name_order, renumbered, restored, sorted_problem
 from pll_core.progress import Progress, part, silent
 from pll_core.result import Recipe, Result
 
@@ -58,19 +58,19 @@ def run(
     if not isinstance(recipe.seed, int | np.integer) or recipe.seed < 0:
         raise InputError(f"The seed must be a whole number from 0 up, not {recipe.seed!r}.")
     dataset = dataset.without(recipe.excluded)
-    rows, columns = _item_order(dataset.items), _sorted(dataset.labels)
-    problem = _problem(dataset, columns, recipe.distinct_groups)
+    rows, columns = item_order(dataset.items), name_order(dataset.labels)
+    problem = sorted_problem(dataset, columns, recipe.distinct_groups)
     memory = {} if memory is None else memory
     memory.pop("updates", None)
     problem = replace(problem, memory=memory).take(rows)
-    gold = _renumbered(dataset.label_indices(dataset.gold), columns)[rows]
+    gold = renumbered(dataset.label_indices(dataset.gold), columns)[rows]
     share = 0.5 if (gold >= 0).sum() >= FEWEST_CHECKS and problem.candidates.any() else 0.0
     checks = (
         _gold_checks(method, problem, gold, recipe.seed, part(progress, 0, share)) if share else ()
     )
     fit = hedged(problem, method.fit(problem, recipe.seed, part(progress, share, 1)))
     del problem  # and with it the sorted copy of the features
-    fit = _restored(fit, rows, columns)
+    fit = restored(fit, rows, columns)
     fit.notes.extend(_warnings(dataset, fit))
     recipe = replace(recipe, settings=asdict(method), seed=int(recipe.seed))
     return Result(dataset, recipe, fit, time.perf_counter() - started, checks)
@@ -132,8 +132,8 @@ def pushes(result: Result) -> Pushes | None:
 def _taught(result: Result) -> tuple[Indices, Indices, Problem]:
     """The problem that the method learned from, with its rows and columns in the dataset."""
     dataset = result.dataset
-    rows, columns = _item_order(dataset.items), _sorted(dataset.labels)
-    problem = _problem(dataset, columns, result.recipe.distinct_groups)
+    rows, columns = item_order(dataset.items), name_order(dataset.labels)
+    problem = sorted_problem(dataset, columns, result.recipe.distinct_groups)
     rows = rows[np.any(problem.open_candidates, axis=1)[rows]]
     problem = problem.take(rows)
     return (
@@ -158,60 +158,6 @@ def _gold_checks(
     rows = np.flatnonzero((gold >= 0) & (fit.labels >= 0))
     confidence = fit.distributions[rows, fit.labels[rows]].tolist()
     return tuple(zip(confidence, (fit.labels == gold)[rows].tolist(), strict=True))
-
-
-def _item_order(names: tuple[str, ...]) -> Indices:
-    """Shorter names first, so that "2" comes before "10", far quicker than a natural sort."""
-    order = np.array(sorted(range(len(names)), key=names.__getitem__), dtype=np.intp)
-    return order[np.argsort(np.fromiter(map(len, names), np.intp)[order], kind="stable")]
-
-
-def _sorted(names: tuple[str, ...]) -> Indices:
-    keys = [natural_key(name) for name in names]
-    return np.array(sorted(range(len(names)), key=keys.__getitem__), dtype=np.intp)
-
-
-def _renumbered(indices: Indices, order: Indices) -> Indices:
-    """Where each index stands in `order`; -1 stays -1."""
-    return np.append(np.argsort(order), ANONYMOUS)[indices]
-
-
-def _problem(dataset: Dataset, columns: Indices, distinct_groups: bool) -> Problem:
-    """The dataset without its truth, with labels and annotators in sorted order."""
-    answers, groups = dataset.answers, None
-    if answers is not None:
-        people = _renumbered(answers.annotator, _sorted(dataset.annotators))
-        answers = replace(answers, annotator=people, label=_renumbered(answers.label, columns))
-    if distinct_groups:
-        if dataset.groups is None:
-            raise InputError('The items have no groups to keep distinct. Add a "group" column.')
-        groups = np.unique(["", *dataset.groups], return_inverse=True)[1][1:] - 1
-    return Problem(
-        dataset.candidates.take(columns, axis=1),
-        _renumbered(dataset.fixed, columns),
-        dataset.features,
-        answers,
-        None if dataset.allowed is None else dataset.allowed[:, columns],
-        groups,
-    )
-
-
-def _restored(fit: Fit, rows: Indices, columns: Indices) -> Fit:
-    """The fit in the dataset's order. The model keeps its labels sorted by name."""
-    back = np.argsort(rows)
-
-    def placed(values: Matrix) -> Matrix:
-        return values.take(back, axis=0).take(np.argsort(columns), axis=1)
-
-    return replace(
-        fit,
-        distributions=placed(fit.distributions),
-        influence=placed(fit.influence),
-        details={name: placed(values) for name, values in fit.details.items()},
-        trace=rearranged(fit.trace, back, columns),
-        labels=np.append(columns, -1)[fit.labels[back]],
-        conflict=fit.conflict[back],
-    )
 
 
 def _warnings(dataset: Dataset, fit: Fit) -> list[str]:

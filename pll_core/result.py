@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pll_core import reasons
 from pll_core.arrays import Indices, Mask, Matrix, Vector
 from pll_core.dataset import Dataset
 from pll_core.methods.contract import Fit
@@ -59,7 +60,7 @@ class Result:
             return confidence
         # Where the files name no rival label, the voters can still be wrong.
         unrivalled = (self.runner_up < 0) & (self.fit.labels >= 0) & (self.dataset.fixed < 0)
-        return np.where(unrivalled, 1 - 1 / (self._answer_counts + 3), confidence)
+        return np.where(unrivalled, 1 - 1 / (self.answer_counts + 3), confidence)
 
     @property
     def calibrated(self) -> bool:
@@ -189,63 +190,9 @@ class Result:
 
     def reason(self, row: int) -> str:
         """Why this item got its label, in a sentence or two."""
-        for flag, sentence in _FLAG_REASONS.items():
-            if self.flags[flag][row]:
-                return sentence
-        label, rival = self.fit.labels[row], self.runner_up[row]
-        votes = self.dataset.votes[row]
-        if self.dataset.answers is None:
-            if rival < 0 or votes.sum() == 1:
-                return (
-                    "It is the only candidate left."
-                    if votes.sum() > 1
-                    else "It is the only candidate."
-                )
-            opening = f"It is one of {votes.sum():.0f} candidates."
-        else:
-            own, given = f"{votes[label]:.0f}", f"{self._answer_counts[row]:.0f}"
-            share = "the only vote" if given == "1" else f"{own} of {given} votes"
-            opening = f"It has {share}." if votes[label] else "No vote names it."
-        return opening if rival < 0 else f"{opening} {self._contest(row, label, rival)}".strip()
+        return reasons.reason(self, row)
 
     @cached_property
-    def _answer_counts(self) -> Vector:
+    def answer_counts(self) -> Vector:
         assert self.dataset.answers is not None
         return self.dataset.answers.per_item(len(self.labels))
-
-    def _contest(self, row: int, label: int, rival: int) -> str:
-        """What decided between the label and its runner-up."""
-        other, votes = f'"{self.dataset.labels[rival]}"', self.dataset.votes[row]
-        ours, theirs = self.influence[row, [label, rival]]
-        if self.distributions[row, label] < self.distributions[row, rival]:
-            return f"{other} went to another item of its group."
-        if self.recipe.settings.get("rule") == "max-impact":
-            return f"It has a larger label impact than {other}."
-        by_features = bool(self.fit.model["uses_features"])
-        scores = f"influence {ours:+.2f} against {theirs:+.2f}"
-        if by_features and ours > theirs:
-            return f"Similar items favour it over {other} ({scores})."
-        if votes[label] > votes[rival]:
-            return (
-                f"That outweighs similar items, which favour {other} ({scores})."
-                if by_features
-                else ""
-            )
-        if self.recipe.distinct_groups:
-            grounds = "the rest of the job, its group included"
-        elif self.dataset.answers is not None:
-            grounds = "its voters' records and how common each label is"
-        else:
-            grounds = "how often each label is a false candidate"
-        if by_features:
-            return f"Similar items lean to {other} ({scores}), but it wins given {grounds}."
-        return f"It beats {other}, given {grounds}."
-
-
-_FLAG_REASONS = {
-    "gold": "It was given as a known label.",
-    "reviewed": "A reviewer chose it.",
-    "no evidence": "It has no annotation, and no features that could stand in.",
-    "no annotation": "It has no annotation; the label is predicted from its features.",
-    "tie": "The evidence is level, so the label was drawn by lot.",
-}

@@ -7,7 +7,9 @@ from numpy.testing import assert_allclose
 from support import CASES, crowd
 
 from pll_core import disambiguate, load
-from pll_core.insight.annotators import AnnotatorReport, agreement, without_addresses
+from pll_core.insight.agreement import agreement
+from pll_core.insight.annotators import AnnotatorReport
+from pll_core.project.addresses import without_addresses
 
 SKILLS = [0.95, 0.85, 0.75, 0.65, 0.55, 0.25, "constant"]
 

@@ -16,10 +16,10 @@ from pll_core.errors import counted, quoted
 from pll_core.loading import load
 from pll_core.methods.registry import build_method
 from pll_core.pipeline import run as run_recipe
+from pll_core.project.addresses import without_reviewers_addresses
 from pll_core.project.attempts import attempt
 from pll_core.project.changes import check_free, check_writable
 from pll_core.project.database import DATABASE
-from pll_core.project.deliverables import without_reviewers_addresses
 from pll_core.project.export import WRITERS, check_destination
 from pll_core.project.store import Project
 from pll_core.project.workbench import Workbench

@@ -8,8 +8,8 @@ from pll_core.cli.console import ProgressLine, emit, say
 from pll_core.project import attempts, prediction
 from pll_core.project.deliverables import SUFFIXES, deliverable
 from pll_core.project.export import WRITERS, check_destination, write_file
+from pll_core.project.picture_zip import LOST_PICTURES
 from pll_core.project.report import quality_sentence
-from pll_core.project.serialise import LOST_PICTURES
 from pll_core.project.store import Project
 from pll_core.project.workbench import Workbench
 

@@ -9,7 +9,8 @@ from pll_core.arrays import Vector
 from pll_core.errors import InputError
 from pll_core.features import builtin
 from pll_core.features.cache import EmbeddingCache
-from pll_core.features.pretrained import EncoderUnavailableError, PretrainedEncoder
+from pll_core.features.hub import EncoderUnavailableError
+from pll_core.features.pretrained import PretrainedEncoder
 from pll_core.pictures import UnreadablePictureError, decode
 from pll_core.progress import Progress
 from pll_core.workers import active

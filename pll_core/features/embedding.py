@@ -12,13 +12,8 @@ from pll_core.errors import InputError, counted, quoted
 from pll_core.features import builtin
 from pll_core.features.batches import encode_all
 from pll_core.features.cache import content_key
-from pll_core.features.pretrained import (
-    DEFAULTS,
-    EncoderUnavailableError,
-    PretrainedEncoder,
-    installed,
-    is_here,
-)
+from pll_core.features.hub import EncoderUnavailableError, is_here
+from pll_core.features.pretrained import DEFAULTS, PretrainedEncoder, installed
 from pll_core.pictures import Picture, UnreadablePictureError, decode
 from pll_core.progress import Progress, part, silent
 from pll_core.receipt import Receipt

@@ -10,50 +10,20 @@ from pathlib import Path
 from typing import Any
 
 from pll_core.arrays import Matrix
+from pll_core.features.hub import (
+    EncoderUnavailableError,
+    _reach_hub,
+    keep_quiet,
+    unavailable,
+)
 
 DEFAULTS = {"image": "facebook/dinov2-small", "text": "sentence-transformers/all-MiniLM-L6-v2"}
 _LONGEST_TEXT = 256  # tokens
-_WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
 _loading = threading.Lock()  # Transformers patches its own classes while it loads
-
-
-class EncoderUnavailableError(Exception):
-    """The message says why and what to do, as a clause without a full stop."""
 
 
 def installed() -> bool:
     return find_spec("transformers") is not None
-
-
-def is_here(name: str) -> bool:
-    """Whether this is a folder, or a model whose weights were downloaded. Asks no server."""
-    if os.path.isdir(name):
-        return True
-    from huggingface_hub import try_to_load_from_cache
-
-    try:
-        return any(isinstance(try_to_load_from_cache(name, file), str) for file in _WEIGHTS)
-    except (ValueError, OSError):
-        return False
-
-
-def _keep_quiet() -> None:
-    """A download is to be only that.
-
-    By default the client reports on its surroundings and fetches a list for doing so, and
-    Transformers asks a service to convert weights in an older format, then downloads those too.
-    """
-    from huggingface_hub import constants
-
-    constants.HF_HUB_DISABLE_TELEMETRY = True
-    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
-
-
-def _reach_hub(name: str) -> None:
-    """Any answer will do. Without one the client would retry for minutes, deaf to Cancel."""
-    from huggingface_hub import constants, get_session, hf_hub_url
-
-    get_session().head(hf_hub_url(name, "config.json"), timeout=constants.HF_HUB_ETAG_TIMEOUT)
 
 
 def _loaded(kind: str, name: str, *, offline: bool) -> tuple[Any, Any]:
@@ -72,24 +42,6 @@ def _loaded(kind: str, name: str, *, offline: bool) -> tuple[Any, Any]:
     return model, tokenizer
 
 
-def _unavailable(name: str, error: Exception) -> EncoderUnavailableError:
-    from huggingface_hub import constants
-
-    cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
-    if os.path.isdir(name):
-        return EncoderUnavailableError(f"it could not be loaded ({cause}). Check the folder")
-    if is_here(name):
-        folder = Path(constants.HF_HUB_CACHE, "--".join(["models", *name.split("/")]))
-        return EncoderUnavailableError(
-            f"it could not be loaded ({cause}). Its download may be broken: delete {folder}, "
-            "check the network, and try again"
-        )
-    return EncoderUnavailableError(
-        f"it could not be downloaded ({cause}). Check the name, the network and the free space in "
-        f"{constants.HF_HUB_CACHE}, and try again"
-    )
-
-
 class PretrainedEncoder:
     """Turns batches of images or texts into vectors. `identity` changes when the weights do."""
 
@@ -98,7 +50,7 @@ class PretrainedEncoder:
             raise EncoderUnavailableError('the extra is not installed (pip install ".[encoders]")')
         import torch
 
-        _keep_quiet()
+        keep_quiet()
         self.kind = kind
         self.name = str(Path(name).resolve()) if os.path.isdir(name) else name
         self.device = "cuda" if torch.cuda.is_available() else "cpu"
@@ -113,7 +65,7 @@ class PretrainedEncoder:
                 break
             except Exception as error:  # the hub client and the loaders raise many kinds
                 if not offline or os.path.isdir(name):
-                    raise _unavailable(name, error) from error
+                    raise unavailable(name, error) from error
         self.model = self.model.to(self.device).eval()
         self.identity = f"{kind}:{_fingerprint(self.model)}"
 

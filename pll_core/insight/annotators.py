@@ -1,14 +1,12 @@
 """How good each annotator is, judged by the rest of the evidence."""
 
-import re
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pll_core.arrays import Mask, Matrix, Vector, one_hot
-from pll_core.dataset import Answers, Dataset
+from pll_core.dataset import Answers
 from pll_core.methods.annotator_model import AnnotatorModel, discount_agreement
 from pll_core.numerics.intervals import Z_95, wilson_interval
 from pll_core.numerics.probability import leaders, log_mask, softmax
@@ -16,32 +14,6 @@ from pll_core.result import Result
 
 _ENOUGH = 15  # answers, before a person can be flagged
 _CONSTANT = 0.9
-_EMAIL = re.compile(r"[^\s@|]+@[^\s@|]+")
-
-
-@dataclass(frozen=True)
-class Agreement:
-    """`observed` is the chance that two answers on one item agree; `alpha` is Krippendorff's."""
-
-    observed: float
-    alpha: float
-    items: int
-
-
-def agreement(dataset: Dataset) -> Agreement | None:
-    """None if no item has two answers. A set of k labels counts 1/k for each."""
-    if (answers := dataset.answers) is None:
-        return None
-    per_item = answers.per_item(len(dataset.items))
-    if not (shared := per_item > 1).any():
-        return None
-    tally = answers.tally(*dataset.candidates.shape, split=True)[shared]
-    with_itself = np.bincount(answers.item, answers.count / answers.sizes, len(per_item))[shared]
-    total = per_item[shared].sum()
-    observed = (((tally**2).sum(axis=1) - with_itself) / (per_item[shared] - 1)).sum() / total
-    chance = ((tally.sum(axis=0) ** 2).sum() - with_itself.sum()) / (total * (total - 1))
-    alpha = (observed - chance) / (1 - chance) if chance < 1 - 1e-12 else np.nan
-    return Agreement(float(observed), float(alpha), int(shared.sum()))
 
 
 class AnnotatorReport:
@@ -132,18 +104,3 @@ def _interval(hits: Vector) -> tuple[float, float, float]:
     share = float(hits.mean())
     n = len(hits) / (1 + (hits * (1 - hits)).mean() / max(share * (1 - share), 1e-9))
     return share, *wilson_interval(share, n)
-
-
-class AddressBook:
-    """Replaces each e-mail address by a number, the same one every time."""
-
-    def __init__(self) -> None:
-        self._numbers: dict[str, int] = {}
-
-    def hide(self, text: str) -> str:
-        numbers = self._numbers
-        return _EMAIL.sub(lambda m: f"(address {numbers.setdefault(m[0], len(numbers) + 1)})", text)
-
-
-def without_addresses(table: pd.DataFrame) -> pd.DataFrame:
-    return table.assign(annotator=table["annotator"].map(AddressBook().hide))

@@ -2,11 +2,14 @@
 
 import os
 import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
-from pll_core.project.failures import is_read_only
+from pll_core.project.failures import RESTORE, DamageError, is_read_only, storage_errors
 
 FORMAT = 2
 DATABASE = "project.sqlite"
@@ -59,6 +62,25 @@ def connect(file: Path) -> sqlite3.Connection:
         if not is_read_only(error) or (log.exists() and log.stat().st_size):
             raise
         return _opened(file, "mode=ro&immutable=1")
+
+
+@contextmanager
+def transaction(folder: Path) -> Iterator[sqlite3.Connection]:
+    file = folder / DATABASE
+    with storage_errors(file), closing(connect(file)) as connection, connection:
+        yield connection
+
+
+def rows_of(folder: Path, sql: str, *values: Any) -> list[Any]:
+    with transaction(folder) as connection:
+        return connection.execute(sql, values).fetchall()
+
+
+def row_of(folder: Path, sql: str, *values: Any) -> Any:
+    """A row that every sound project has."""
+    if not (rows := rows_of(folder, sql, *values)):
+        raise DamageError(folder / DATABASE, RESTORE)
+    return rows[0]
 
 
 def mark_current(connection: sqlite3.Connection) -> None:

@@ -1,19 +1,12 @@
 """Everything that a project can be exported as."""
 
-from dataclasses import replace
-
-from pll_core.insight.annotators import AddressBook
+from pll_core.project.addresses import without_reviewers_addresses
 from pll_core.project.export import WRITERS
 from pll_core.project.label_studio import pre_annotations
 from pll_core.project.report import html_report
 from pll_core.project.workbench import Workbench
-from pll_core.result import Result
 
 SUFFIXES = (*WRITERS, ".json", ".html")
-
-
-def without_reviewers_addresses(result: Result) -> Result:
-    return replace(result, reviewers=tuple(map(AddressBook().hide, result.reviewers or ())) or None)
 
 
 def deliverable(

@@ -7,7 +7,9 @@ from html import escape
 import numpy as np
 
 from pll_core import __version__
-from pll_core.insight.annotators import AnnotatorReport, agreement, without_addresses
+from pll_core.insight.agreement import agreement
+from pll_core.insight.annotators import AnnotatorReport
+from pll_core.project.addresses import without_addresses
 from pll_core.project.database import now
 from pll_core.project.workbench import Workbench
 from pll_core.result import Result

@@ -1,9 +1,5 @@
 """Datasets and results as a JSON record beside plain arrays. Nothing is pickled."""
 
-import math
-import zipfile
-from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -13,12 +9,13 @@ from scipy import sparse
 
 from pll_core.arrays import Arrays, pack, section, unpack
 from pll_core.dataset import Answers, Dataset
-from pll_core.files import written_whole
 from pll_core.methods.contract import Fit
 from pll_core.methods.registry import METHODS
-from pll_core.pictures import Picture, UnreadablePictureError, decode, encode
-from pll_core.progress import Progress
-from pll_core.project.failures import RELOAD, UNREADABLE
+from pll_core.pictures import Picture
+from pll_core.project.picture_zip import (
+    LOST_PICTURES,
+    pictures_intact,
+)
 from pll_core.receipt import Receipt
 from pll_core.result import Recipe, Result
 
@@ -27,11 +24,7 @@ _NAME_FIELDS = ("items", "labels", "annotators", *_PER_ITEM, "feature_names")
 _MATRIX_FIELDS = ("candidates", "features", "allowed")
 _SPARSE_FIELDS = ("data", "indices", "indptr", "shape")
 _FIT_ARRAYS = ("distributions", "influence", "labels", "conflict")
-_STORED_SIDE = 768
 _QUICKLY_CHECKED = 200 * 2**20
-LOST_PICTURES = (
-    f"The project's zip of pictures is missing or damaged; the labels do not need it. {RELOAD}"
-)
 
 
 def dataset_parts(dataset: Dataset) -> tuple[dict[str, Any], Arrays]:
@@ -76,32 +69,6 @@ def _check_shapes(dataset: Dataset) -> None:
     ]
     if not all(fitting):
         raise ValueError("the arrays do not fit the record")
-
-
-def pictures_intact(path: Path, rows: Iterable[int], most_bytes: float = math.inf) -> bool:
-    """Whether the zip holds these rows; up to `most_bytes` in size, whether they are unchanged."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            listed = set(archive.namelist()).issuperset(map(str, rows))
-            return listed and (path.stat().st_size > most_bytes or archive.testzip() is None)
-    except UNREADABLE:
-        return False
-
-
-def store_pictures(dataset: Dataset, path: Path, progress: Progress) -> list[int]:
-    """Copy the pictures, upright and of bounded size, into a zip. Returns their rows."""
-    stored = []
-    if dataset.pictures is None:
-        return []
-    with written_whole(path) as stream, zipfile.ZipFile(stream, "w") as archive:
-        for row, picture in enumerate(dataset.pictures):
-            if row % 50 == 0:
-                progress(row / len(dataset.items), "Copying the pictures")
-            with suppress(UnreadablePictureError):
-                if picture is not None:
-                    archive.writestr(str(row), encode(decode(picture.read(), _STORED_SIDE)))
-                    stored.append(row)
-    return stored
 
 
 def result_parts(result: Result) -> tuple[dict[str, Any], Arrays]:

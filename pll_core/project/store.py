@@ -3,8 +3,7 @@
 import json
 import sqlite3
 import uuid
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -32,9 +31,11 @@ from pll_core.project.database import (
     FORMAT,
     NEWEST_DATA,
     SCHEMA,
-    connect,
     mark_current,
     now,
+    row_of,
+    rows_of,
+    transaction,
 )
 from pll_core.project.failures import (
     RELOAD,
@@ -45,6 +46,7 @@ from pll_core.project.failures import (
     reading,
     storage_errors,
 )
+from pll_core.project.picture_zip import pictures_intact, store_pictures
 from pll_core.result import Recipe, Result
 
 _OUTDATED = "The project got newer data meanwhile, so this run was not kept. Run it again."
@@ -72,12 +74,12 @@ class Project:
                     f"{folder} is not a project. Make one with: pll run INPUT --project DIR"
                 )
         project = cls(folder.resolve())
-        if (version := project._row("PRAGMA user_version")[0]) > FORMAT:
+        if (version := row_of(project.folder, "PRAGMA user_version")[0]) > FORMAT:
             raise InputError(
                 f"{folder} has format {version}, and this version reads up to {FORMAT}. "
                 "Upgrade PLL Studio to open it."
             )
-        project._row(NEWEST_DATA)
+        row_of(project.folder, NEWEST_DATA)
         return project
 
     @classmethod
@@ -109,12 +111,12 @@ class Project:
 
     @property
     def name(self) -> str:
-        return str(self._row("SELECT name FROM project")[0])
+        return str(row_of(self.folder, "SELECT name FROM project")[0])
 
     def rename(self, name: str) -> None:
         if not name.strip():
             raise InputError("A project needs a name.")
-        with self._connection() as connection:
+        with transaction(self.folder) as connection:
             connection.execute("UPDATE project SET name = ?", (name.strip(),))
 
     def delete(self) -> None:
@@ -139,7 +141,7 @@ class Project:
         stem = f"data-{uuid.uuid4().hex}"
         record, arrays = serialise.dataset_parts(dataset)
         with staging(self.folder) as draft:
-            record["pictures"] = serialise.store_pictures(dataset, draft / f"{stem}.zip", progress)
+            record["pictures"] = store_pictures(dataset, draft / f"{stem}.zip", progress)
             record["shapes"] = array_files.write(draft / f"{stem}.npz", arrays)
             run = staged_run(draft, result) if result else None
             progress(1, "Saving")
@@ -160,7 +162,7 @@ class Project:
         return (
             (ours, our_arrays.keys()) == (theirs, arrays.keys())
             and all(np.array_equal(v, arrays[k], equal_nan=True) for k, v in our_arrays.items())
-            and (not rows or serialise.pictures_intact(self._path(self.data_stem, ".zip"), rows))
+            and (not rows or pictures_intact(self._path(self.data_stem, ".zip"), rows))
         )
 
     def add_run(self, result: Result, data_stem: str = "") -> int:
@@ -190,12 +192,12 @@ class Project:
     def runs(self) -> list[Run]:
         """The runs on the present data, newest first."""
         query = "SELECT id, CAST(record AS BLOB) FROM runs WHERE dataset = ? ORDER BY id DESC"
-        rows = self._query(query, self._row(NEWEST_DATA)[0])
+        rows = rows_of(self.folder, query, row_of(self.folder, NEWEST_DATA)[0])
         return [Run(id_, _recipe(record)) for id_, record in rows]
 
     @property
     def newest_run(self) -> int:
-        return self._row("SELECT coalesce(max(id), 0) FROM runs")[0]
+        return row_of(self.folder, "SELECT coalesce(max(id), 0) FROM runs")[0]
 
     def result(self, run: int | None = None) -> Result:
         """A run's result; by default the newest."""
@@ -204,7 +206,7 @@ class Project:
             "WHERE runs.id = ?"
         )
         number = run or self.newest_run
-        if not (found := self._query(query, number)):
+        if not (found := rows_of(self.folder, query, number)):
             raise InputError(f"{self.folder} has no such run. Make one with pll run --project.")
         stem, data_stem = found[0]
 
@@ -216,7 +218,7 @@ class Project:
         try:
             return loaded.recall(self._path(stem), number, load)
         except (DamageError, FileNotFoundError):
-            if self._query(query, number) == found:
+            if rows_of(self.folder, query, number) == found:
                 raise
             return self.result(number)  # a refit took the run's place while it was being read
 
@@ -237,7 +239,7 @@ class Project:
     @property
     def data_stem(self) -> str:
         """What the files of the present data are called."""
-        return self._row(NEWEST_DATA)[1]
+        return row_of(self.folder, NEWEST_DATA)[1]
 
     def _dataset(self, stem: str) -> Dataset:
         def load() -> Dataset:
@@ -248,25 +250,12 @@ class Project:
         return loaded.recall(self._path(stem), stem, load)
 
     def _parts(self, table: str, stem: str) -> tuple[dict[str, Any], Arrays]:
-        (stored,) = self._row(f"SELECT CAST(record AS BLOB) FROM {table} WHERE stem = ?", stem)
+        (stored,) = row_of(
+            self.folder, f"SELECT CAST(record AS BLOB) FROM {table} WHERE stem = ?", stem
+        )
         with reading(self.folder / DATABASE, RERUN if table == "runs" else RELOAD):
             record = dict(json.loads(stored))
         return record, array_files.read(self._path(stem), record.get("shapes"))
-
-    @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
-        file = self.folder / DATABASE
-        with storage_errors(file), closing(connect(file)) as connection, connection:
-            yield connection
-
-    def _query(self, sql: str, *values: Any) -> list[Any]:
-        with self._connection() as connection:
-            return connection.execute(sql, values).fetchall()
-
-    def _row(self, sql: str, *values: Any) -> Any:
-        if not (rows := self._query(sql, *values)):
-            raise DamageError(self.folder / DATABASE, RESTORE)
-        return rows[0]
 
     def _path(self, stem: str, suffix: str = ".npz") -> Path:
         """A project may come from someone else, so a stored name never leads out of the folder."""

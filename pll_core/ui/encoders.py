@@ -5,6 +5,7 @@ import streamlit as st
 from pll_core.errors import InputError
 from pll_core.features import pretrained
 from pll_core.features.embedding import BUILTIN, NONE
+from pll_core.features.hub import is_here
 from pll_core.ui.access import is_shared
 
 _TITLES = {BUILTIN: "Built-in features (no download)", NONE: "Nothing"}
@@ -38,4 +39,4 @@ def choose(kind: str) -> str | None:
 
 
 def needs_download(kind: str, name: str | None) -> bool:
-    return name not in _TITLES and not pretrained.is_here(name or pretrained.DEFAULTS[kind])
+    return name not in _TITLES and not is_here(name or pretrained.DEFAULTS[kind])

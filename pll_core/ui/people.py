@@ -8,7 +8,9 @@ import streamlit as st
 
 from pll_core.arrays import Indices, Matrix
 from pll_core.errors import counted, quoted
-from pll_core.insight.annotators import AnnotatorReport, agreement, without_addresses
+from pll_core.insight.agreement import agreement
+from pll_core.insight.annotators import AnnotatorReport
+from pll_core.project.addresses import without_addresses
 from pll_core.project.export import csv_bytes
 from pll_core.project.store import Project
 from pll_core.project.workbench import Workbench

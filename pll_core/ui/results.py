@@ -6,7 +6,7 @@ import streamlit as st
 
 from pll_core.arrays import Indices, Mask
 from pll_core.methods.registry import METHODS
-from pll_core.project.deliverables import without_reviewers_addresses
+from pll_core.project.addresses import without_reviewers_addresses
 from pll_core.project.export import csv_bytes
 from pll_core.project.store import Project
 from pll_core.result import Result

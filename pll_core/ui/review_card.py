@@ -10,8 +10,8 @@ import streamlit as st
 from pll_core.errors import InputError, counted
 from pll_core.project.desk import Desk
 from pll_core.ui import item, text
+from pll_core.ui.learning import is_learning, learning_news
 from pll_core.ui.theme import label_colour
-from pll_core.ui.work import is_learning, learning_news
 
 _HERE = Path(__file__)
 _component = st.components.v2.component(

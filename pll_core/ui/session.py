@@ -14,7 +14,8 @@ from pll_core.project.store import Project, Run
 from pll_core.project.workbench import Workbench
 from pll_core.result import Result
 from pll_core.ui.navigation import page_named
-from pll_core.ui.work import is_anothers, is_busy, show_work
+from pll_core.ui.progress import show_work
+from pll_core.ui.work import is_anothers, is_busy
 
 
 def current_folder() -> Path | None:

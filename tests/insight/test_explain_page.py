@@ -17,6 +17,7 @@ from pll_core.project.store import Project
 from pll_core.project.workbench import Workbench
 from pll_core.review.ledger import LABEL
 from pll_core.ui.explain import background
+from pll_core.ui.shelf import Shelf
 
 
 @pytest.fixture(autouse=True)
@@ -99,7 +100,7 @@ def test_many_labels_come_in_pages_and_the_heat_map_says_that_it_is_a_sample():
 
 
 def test_a_shelf_keeps_the_answers_used_last_and_only_while_their_subject_lives():
-    shelf, subject = background.Shelf(most=2), set_dataset(*blobs(4))
+    shelf, subject = Shelf(most=2), set_dataset(*blobs(4))
     shelf.put(subject, "a", None)
     shelf.put(subject, "b", 2)
     assert shelf.get(subject, "a").value is None
@@ -110,7 +111,7 @@ def test_a_shelf_keeps_the_answers_used_last_and_only_while_their_subject_lives(
 
 
 def test_large_answers_crowd_out_all_but_two():
-    shelf, subject = background.Shelf(most=12), set_dataset(*blobs(4))
+    shelf, subject = Shelf(most=12), set_dataset(*blobs(4))
     for question, items in zip("abcde", (10, 10, 10, 150_000, 150_000), strict=True):
         shelf.put(subject, question, None, items)
     assert [question for question in "abcde" if shelf.get(subject, question)] == ["d", "e"]

@@ -26,8 +26,8 @@ from pll_core.progress import Progress
 from pll_core.project import jobs
 from pll_core.project.store import Project
 from pll_core.project.workbench import Workbench
+from pll_core.ui.progress import show_work
 from pll_core.ui.visitor import visitor
-from pll_core.ui.work import show_work
 
 _COMPARISON, _CURVES = "comparison", "curves"
 

@@ -9,8 +9,9 @@ from pll_core.progress import Progress, part
 from pll_core.project import paper_views
 from pll_core.project.paper_views import IMPACTS, RECOVERED, Kind, PaperView
 from pll_core.ui import text
-from pll_core.ui.explain.background import Shelf, wait, work_for
+from pll_core.ui.explain.background import wait, work_for
 from pll_core.ui.explain.frame import Shown
+from pll_core.ui.shelf import Shelf
 
 _NAMES = {
     IMPACTS.detail: "the label impact (PLL-IF)",

@@ -12,10 +12,11 @@ from pll_core.progress import Progress
 from pll_core.result import Result
 from pll_core.ui import text
 from pll_core.ui.explain import bars, tiles
-from pll_core.ui.explain.background import Ready, Shelf, wait, work_for
+from pll_core.ui.explain.background import wait, work_for
 from pll_core.ui.explain.evidence import contenders
 from pll_core.ui.explain.frame import Shown, section, side_by_side
 from pll_core.ui.memo import remembered
+from pll_core.ui.shelf import Ready, Shelf
 
 _LABELS_AT_ONCE = 3
 _IN_A_CAMP = 5

@@ -14,9 +14,10 @@ from pll_core.progress import Progress
 from pll_core.result import Result
 from pll_core.ui import text
 from pll_core.ui.explain import bars, tiles
-from pll_core.ui.explain.background import Shelf, wait, work_for
+from pll_core.ui.explain.background import wait, work_for
 from pll_core.ui.explain.evidence import contenders
 from pll_core.ui.explain.frame import Shown, section, side_by_side
+from pll_core.ui.shelf import Shelf
 
 _MOST_CHANGES = 20
 _refits: Shelf[WhatIf] = Shelf(most=12)

@@ -16,7 +16,7 @@ from pll_core.project.store import Project
 from pll_core.result import Result
 from pll_core.ui import text
 from pll_core.ui.memo import remembered
-from pll_core.ui.work import show_work
+from pll_core.ui.progress import show_work
 
 _feature_space = remembered(Space.of_features)
 _model_space = remembered(Space.of_model)

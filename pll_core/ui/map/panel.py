@@ -16,11 +16,11 @@ from pll_core.result import Result
 from pll_core.review.ledger import REQUEST
 from pll_core.ui import item, saving, text
 from pll_core.ui.access import ask_name, known_name
+from pll_core.ui.learning import is_learning, learning_news
 from pll_core.ui.map.parts import Selection
 from pll_core.ui.map.view import select, selection_in
 from pll_core.ui.memo import remembered
 from pll_core.ui.navigation import page_named
-from pll_core.ui.work import is_learning, learning_news
 
 _TILES, _CHIPS, _BARS, _DOUBTFUL = 24, 5, 4, 8
 
