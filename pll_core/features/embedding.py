@@ -12,8 +12,8 @@ from pll_core.errors import InputError, counted, quoted
 from pll_core.features import builtin
 from pll_core.features.batches import encode_all
 from pll_core.features.cache import content_key
-from pll_core.features.hub import EncoderUnavailableError, is_here
-from pll_core.features.pretrained import DEFAULTS, PretrainedEncoder, installed
+from pll_core.features.hub import EncoderUnavailableError
+from pll_core.features.pretrained import DEFAULTS, PretrainedEncoder
 from pll_core.pictures import Picture, UnreadablePictureError, decode
 from pll_core.progress import Progress, part, silent
 from pll_core.receipt import Receipt
@@ -81,9 +81,9 @@ def _encoder(
         receipt.note(f"The {what} were described with {fallback}.")
         return None
     model = name or DEFAULTS[kind]
-    progress(0, f"{'Downloading' if installed() and not is_here(model) else 'Loading'} {model}")
+    progress(0, f"Loading {model}")
     try:
-        encoder = PretrainedEncoder(kind, model)
+        encoder = PretrainedEncoder(kind, model, progress)
     except EncoderUnavailableError as error:
         if name is not None:
             raise InputError(

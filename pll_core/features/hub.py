@@ -1,9 +1,15 @@
 """Getting a model from the Hugging Face hub, and saying why that failed."""
 
 import os
+import threading
+from contextlib import suppress
 from pathlib import Path
 
+from pll_core.progress import Progress
+
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
+_CONFIG = "config.json"
+_BEAT = 0.3  # seconds between reports
 
 
 class EncoderUnavailableError(Exception):
@@ -11,15 +17,18 @@ class EncoderUnavailableError(Exception):
 
 
 def is_here(name: str) -> bool:
-    """Whether this is a folder, or a model whose weights were downloaded. Asks no server."""
+    """Whether this is a folder, or a model that was downloaded. Asks no server."""
     if os.path.isdir(name):
         return True
     from huggingface_hub import try_to_load_from_cache
 
     try:
-        return any(isinstance(try_to_load_from_cache(name, file), str) for file in _WEIGHTS)
+        config, *weights = (
+            isinstance(try_to_load_from_cache(name, file), str) for file in (_CONFIG, *_WEIGHTS)
+        )
     except (ValueError, OSError):
         return False
+    return config and any(weights)
 
 
 def keep_quiet() -> None:
@@ -34,11 +43,35 @@ def keep_quiet() -> None:
     os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
 
 
-def _reach_hub(name: str) -> None:
-    """Any answer will do. Without one the client would retry for minutes, deaf to Cancel."""
-    from huggingface_hub import constants, get_session, hf_hub_url
+def fetch_weights(name: str, progress: Progress) -> None:
+    """The client cannot be interrupted, so it has a thread, which goes on after a Cancel."""
+    failures: list[Exception] = []
 
-    get_session().head(hf_hub_url(name, "config.json"), timeout=constants.HF_HUB_ETAG_TIMEOUT)
+    def fetch() -> None:
+        try:
+            _fetch_weights(name)
+        except Exception as error:  # the client raises many kinds
+            failures.append(error)
+
+    thread = threading.Thread(target=fetch, daemon=True)
+    thread.start()
+    while thread.is_alive():
+        progress(0, f"Downloading {name}")
+        thread.join(_BEAT)
+    if failures:
+        raise unavailable(name, failures[0]) from failures[0]
+
+
+def _fetch_weights(name: str) -> None:
+    from huggingface_hub import constants, get_session, hf_hub_download, hf_hub_url
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    # Any answer will do. Without one the client would retry for minutes.
+    get_session().head(hf_hub_url(name, _CONFIG), timeout=constants.HF_HUB_ETAG_TIMEOUT)
+    for file in _WEIGHTS:
+        with suppress(RemoteEntryNotFoundError):
+            hf_hub_download(name, file)
+            return
 
 
 def unavailable(name: str, error: Exception) -> EncoderUnavailableError:

@@ -12,10 +12,11 @@ from typing import Any
 from pll_core.arrays import Matrix
 from pll_core.features.hub import (
     EncoderUnavailableError,
-    _reach_hub,
+    fetch_weights,
     keep_quiet,
     unavailable,
 )
+from pll_core.progress import Progress, silent
 
 DEFAULTS = {"image": "facebook/dinov2-small", "text": "sentence-transformers/all-MiniLM-L6-v2"}
 _LONGEST_TEXT = 256  # tokens
@@ -24,6 +25,22 @@ _loading = threading.Lock()  # Transformers patches its own classes while it loa
 
 def installed() -> bool:
     return find_spec("transformers") is not None
+
+
+def _obtained(kind: str, name: str, progress: Progress) -> tuple[Any, Any]:
+    """A model that is already here needs no network, so that is tried first."""
+    try:
+        with _loading:
+            return _loaded(kind, name, offline=True)
+    except Exception as error:  # the loaders raise many kinds
+        if os.path.isdir(name):
+            raise unavailable(name, error) from error
+    fetch_weights(name, progress)  # the long part, which must not hold the lock
+    try:
+        with _loading:
+            return _loaded(kind, name, offline=False)
+    except Exception as error:
+        raise unavailable(name, error) from error
 
 
 def _loaded(kind: str, name: str, *, offline: bool) -> tuple[Any, Any]:
@@ -45,7 +62,7 @@ def _loaded(kind: str, name: str, *, offline: bool) -> tuple[Any, Any]:
 class PretrainedEncoder:
     """Turns batches of images or texts into vectors. `identity` changes when the weights do."""
 
-    def __init__(self, kind: str, name: str) -> None:
+    def __init__(self, kind: str, name: str, progress: Progress = silent) -> None:
         if not installed():
             raise EncoderUnavailableError('the extra is not installed (pip install ".[encoders]")')
         import torch
@@ -55,17 +72,7 @@ class PretrainedEncoder:
         self.name = str(Path(name).resolve()) if os.path.isdir(name) else name
         self.device = "cuda" if torch.cuda.is_available() else "cpu"
         self._in_use = threading.Lock()  # a Dask worker's threads share one tokenizer
-        # A model that is already here needs no network, so that is tried first.
-        for offline in (True, False):
-            try:
-                if not offline:
-                    _reach_hub(name)
-                with _loading:
-                    self.model, self.processor = _loaded(kind, name, offline=offline)
-                break
-            except Exception as error:  # the hub client and the loaders raise many kinds
-                if not offline or os.path.isdir(name):
-                    raise unavailable(name, error) from error
+        self.model, self.processor = _obtained(kind, name, progress)
         self.model = self.model.to(self.device).eval()
         self.identity = f"{kind}:{_fingerprint(self.model)}"
 

@@ -10,6 +10,7 @@ import pytest
 from pll_core import load
 from pll_core.cli.main import main
 from pll_core.features import pretrained
+from pll_core.features.hub import is_here
 from pll_core.project import jobs, workspace
 
 transformers = pytest.importorskip("transformers", reason="needs the encoders extra")
@@ -22,6 +23,9 @@ class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append((self.path, self.headers["User-Agent"]))
         name = self.path.partition("/resolve/")[2].partition("/")[2]
+        if self.path.startswith("/team/slow/") and name == "model.safetensors":
+            self.server.asked.set()
+            self.server.released.wait(120)
         content = b"[]" if "/tree/" in self.path else self.server.files.get(name)
         code = 404 if content is None else 403 if name in self.server.broken else 200
         self.send_response(code)
@@ -62,6 +66,7 @@ def hub(model_files, monkeypatch, tmp_path):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.files, server.broken, server.requests = dict(model_files), set(), []
+        server.asked, server.released = threading.Event(), threading.Event()
         url = f"http://127.0.0.1:{server.server_port}"
         for name, value in {
             "ENDPOINT": url,
@@ -99,6 +104,24 @@ def test_a_failed_download_is_explained_and_resumes_and_is_not_repeated(broken, 
     hub.requests.clear()
     assert (load(table, text_encoder="team/tiny").features == features).all()
     assert hub.requests == []
+
+
+def test_a_stalled_download_can_be_cancelled_and_holds_up_nobody(hub, write, tmp_path):
+    table, before = write("t.csv", TABLE), set(threading.enumerate())
+    job = jobs.start(
+        tmp_path, lambda report: load(table, text_encoder="team/slow", progress=report)
+    )
+    assert hub.asked.wait(60)
+    assert load(table).encoders == {"text": "team/tiny"}
+    assert (job.running, job.step) == (True, "Downloading team/slow")
+    job.cancelled.set()
+    assert job.ended.wait(60)
+    assert "cancelled" in job.problem
+    hub.released.set()
+    for thread in set(threading.enumerate()) - before:
+        if "fetch" in thread.name:  # it must not outlast the stand-in
+            thread.join()
+    assert not is_here("team/slow")
 
 
 def test_garbled_weights_name_the_folder_to_delete(hub, write, capsys, tmp_path):
