@@ -1,6 +1,7 @@
 """What lies behind the map: neighbours, layouts and colourings."""
 
 from dataclasses import replace
+from queue import Queue
 
 import numpy as np
 import pandas as pd
@@ -69,10 +70,30 @@ def test_points_on_a_line_get_a_map():
     assert pdist(points).min() > 0
 
 
+def test_a_map_does_not_wait_for_another(monkeypatch):
+    space, meanwhile = space_of(blobs()[0]), []
+
+    def start_another(done, step):
+        """Called while the first layout holds its process."""
+
+        def note(done, step):
+            meanwhile.append(step)
+            if len(meanwhile) > 1:
+                raise KeyboardInterrupt
+
+        if step.endswith("UMAP"):
+            space.umap(note)
+
+    monkeypatch.setattr(umap_process, "_idle", Queue(1))
+    with pytest.raises(KeyboardInterrupt):
+        space.umap(start_another)
+    assert meanwhile[-1] == "Starting UMAP"
+
+
 def test_cancelling_ends_the_process(monkeypatch):
     started = []
     start = umap_process._new_child
-    monkeypatch.setattr(umap_process, "_idle", [])
+    monkeypatch.setattr(umap_process, "_idle", Queue(1))
     monkeypatch.setattr(umap_process, "_new_child", lambda: started.append(start()) or started[0])
 
     def cancel(done, step):

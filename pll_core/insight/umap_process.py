@@ -1,8 +1,8 @@
 """UMAP in a process of its own.
 
 It compiles for many seconds and holds the interpreter's lock while it works, which in a thread
-would stall every page and could not be cancelled. The process stays for the next layout, so that
-it compiles once, and ends with its parent.
+would stall every page and could not be cancelled. Layouts at the same time each get a process. One
+stays for the next layout, so that it need not compile, and ends with its parent.
 """
 
 import os
@@ -10,39 +10,61 @@ import pickle
 import re
 import subprocess
 import sys
+import sysconfig
 import threading
 import warnings
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from queue import Empty, Full, Queue
 
 import numpy as np
 
 from pll_core.arrays import Indices, Matrix
 from pll_core.errors import InputError
+from pll_core.files import cache_folder
+from pll_core.methods.demands import memory_limit
 from pll_core.progress import Progress
 
 _BEAT = 0.3  # seconds between reports
-_turn = threading.Lock()
-_idle: list["subprocess.Popen[bytes]"] = []
+_BYTES_EACH = 1_500_000_000
+_room = threading.Semaphore(max(memory_limit() // _BYTES_EACH, 2))
+_idle: Queue["subprocess.Popen[bytes]"] = Queue(maxsize=1)
 
 
 def embed(start: Matrix, distances: Matrix, nearest: Indices, progress: Progress) -> Matrix:
     """Points x 2, from a first layout and each point's nearest others."""
-    while not _turn.acquire(timeout=_BEAT):
-        progress(0, "Waiting for another map")
+    while not _room.acquire(timeout=_BEAT):
+        progress(0, "Waiting for memory, which other maps are using")
     try:
-        child = _idle.pop() if _idle and _idle[0].poll() is None else _new_child()
-        try:
-            points = _ask(child, (start, distances, nearest), progress)
-        except BaseException:
-            with suppress(OSError), child:
-                child.kill()
-            raise
-        _idle[:] = [child]
-        return points
+        with _borrowed_child() as child:
+            return _ask(child, (start, distances, nearest), progress)
     finally:
-        _turn.release()
+        _room.release()
+
+
+@contextmanager
+def _borrowed_child() -> Iterator["subprocess.Popen[bytes]"]:
+    child = None
+    with suppress(Empty):
+        child = _idle.get_nowait()
+    if child is None or child.poll() is not None:
+        child = _new_child()
+    try:
+        yield child
+    except BaseException:
+        _end(child)
+        raise
+    try:
+        _idle.put_nowait(child)
+    except Full:
+        _end(child)
+
+
+def _end(child: "subprocess.Popen[bytes]") -> None:
+    with suppress(OSError), child:
+        child.kill()
 
 
 def _new_child() -> "subprocess.Popen[bytes]":
@@ -103,6 +125,9 @@ def _umap(start: Matrix, distances: Matrix, nearest: Indices, meter: _Meter) -> 
 def _serve() -> None:
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     warnings.simplefilter("ignore")
+    # Numba refuses to import UMAP if it can write neither beside it nor in the user's home.
+    if not os.access(sysconfig.get_path("purelib"), os.W_OK):
+        os.environ.setdefault("NUMBA_CACHE_DIR", str(cache_folder() / "numba"))
     pool = ThreadPoolExecutor(1)
     try:
         while True:
