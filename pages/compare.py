@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pll_core.ui import text
-from pll_core.ui.compare import curves, disputes, ranking, running
+from pll_core.ui.compare import curves, disputes, outcomes, ranking, running
 from pll_core.ui.navigation import page
 from pll_core.ui.session import require_project
 
@@ -11,9 +11,9 @@ with page():
     st.html(ranking.STYLE)
     text.title_bar("Compare")
     project = require_project()
-    standings = running.stored_standings(project)
     with st.container():  # progress comes and goes in here, so the tabs keep their place
-        methods = running.method_bar(project, standings)
+        methods = running.method_bar(project)
+    standings = outcomes.standings(project, methods)
     ranks, items, simulated = st.tabs(["Ranking", "Where they disagree", "The papers' curves"])
     with ranks:
         if standings:

@@ -55,6 +55,7 @@ def test_comparing_without_true_labels(server, page, write, tmp_path):
         )
     page.reload()
     see(page, "20% by accuracy on the 25 items")
+    see(page, "Press Compare to add: PLL-IF with a neural network")
     expect(rows).to_have_count(4)
 
     page.get_by_role("tab", name="The papers' curves").click()

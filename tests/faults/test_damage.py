@@ -130,7 +130,8 @@ def test_the_app_shows_a_repair_in_progress_and_then_its_result(
         return Project.open(original).dataset
 
     HALF(next(project.folder.glob("data-*.npz")))
-    monkeypatch.setattr(work, "visitor", lambda: "me")
+    for module in ("work", "progress"):
+        monkeypatch.setattr(f"pll_core.ui.{module}.visitor", lambda: "me")
     (context := copy_context()).run(jobs.starter.set, "me")
     context.run(work.start_update, project, load, Recipe("majority"), lambda: None)
     app = visit("disambiguate", project="job")
@@ -185,7 +186,7 @@ def test_a_locked_database_is_not_called_damaged(project, monkeypatch):
 
 
 def test_even_a_damaged_project_is_deleted_with_all_that_pages_stored(project, visit):
-    for name in ("neighbours", "map", "map-run1", "comparison", "curves", "pl-le-0a1b"):
+    for name in ("neighbours", "map", "map-run1", "comparison-auto", "pl-le-0a1b"):
         project.keep_derived(name, {"values": np.zeros(2)})
     (project.folder / ".pll-00000000-1-000000000000.part" / "inner").mkdir(parents=True)
     attempts.tell(project.folder, "someone", "It failed.")

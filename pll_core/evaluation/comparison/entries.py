@@ -41,10 +41,17 @@ class Entry:
     def title(self) -> str:
         return title_of(self.method)
 
+    def arrays(self) -> Arrays:
+        plain = {name: value for name, value in vars(self).items() if name not in _PER_ITEM}
+        return json_array(plain) | {name: getattr(self, name) for name in _PER_ITEM}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Entry":
+        return cls(**json.loads(arrays["json"].item()) | {n: arrays[n] for n in _PER_ITEM})
+
 
 def title_of(method: str) -> str:
-    """A stored comparison may name a method that this version lacks."""
-    return METHODS[method].title if method in METHODS else method
+    return METHODS[method].title
 
 
 def usual_methods(dataset: Dataset) -> list[str]:
@@ -106,16 +113,3 @@ def enter(
 def json_array(value: Any) -> Arrays:
     """Plain values in a form that a project can keep."""
     return {"json": np.array(json.dumps(value))}
-
-
-def entries_as_arrays(found: Sequence[Entry]) -> Arrays:
-    plain = [{k: v for k, v in vars(entry).items() if k not in _PER_ITEM} for entry in found]
-    stacked = {name: np.array([getattr(entry, name) for entry in found]) for name in _PER_ITEM}
-    return json_array(plain) | stacked
-
-
-def entries_from(arrays: Arrays) -> list[Entry]:
-    return [
-        Entry(**plain, **{name: arrays[name][number] for name in _PER_ITEM})
-        for number, plain in enumerate(json.loads(arrays["json"].item()))
-    ]

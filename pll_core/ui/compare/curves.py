@@ -1,6 +1,7 @@
 """The papers' curves: accuracy as simulated candidates get harder."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -12,7 +13,8 @@ from pll_core.evaluation.comparison.curves import FOLDS, SHARE_FOR_R, can_simula
 from pll_core.evaluation.comparison.entries import title_of
 from pll_core.project.store import Project
 from pll_core.ui import charts, text
-from pll_core.ui.compare.running import curves_button, stored_curves
+from pll_core.ui.compare.outcomes import draw_curves, lacking_curves, stored_curves
+from pll_core.ui.compare.running import work_button
 from pll_core.ui.memo import remembered
 from pll_core.ui.theme import label_colour, label_symbol
 
@@ -31,7 +33,8 @@ _can_simulate_on = remembered(can_simulate_on)
 
 
 def show(project: Project, methods: Sequence[str]) -> None:
-    drawn = stored_curves(project)
+    drawn = stored_curves(project, methods)
+    button = partial(work_button, project, draw_curves, methods, icon=":material/show_chart:")
     if drawn is None:
         source = (
             "this data's labelled items"
@@ -42,7 +45,7 @@ def show(project: Project, methods: Sequence[str]) -> None:
             "The papers test methods by adding false candidates to known labels, and watching "
             f"accuracy fall. The same can be done here for the methods above, on {source}."
         )
-        curves_button(project, methods, "Draw the curves", st.container())
+        button(st.container(), label="Draw the curves")
         return
     bar = st.container(horizontal=True, vertical_alignment="center")
     with bar:
@@ -58,7 +61,7 @@ def show(project: Project, methods: Sequence[str]) -> None:
             f"False candidates were simulated on {counted(drawn['items'], 'item')} of "
             f"{drawn['source']}. Each point is the mean of {FOLDS} folds."
         )
-    curves_button(project, methods, "Redraw", bar)
+    button(bar, label="Draw the rest" if lacking_curves(project, methods) else "Redraw")
     charts.draw(_figure(drawn["points"], measure or "test accuracy"))
     failed = {point["method"]: point["problem"] for point in drawn["points"] if point["problem"]}
     for method, problem in failed.items():

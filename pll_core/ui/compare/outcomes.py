@@ -1,0 +1,87 @@
+"""Each method's outcome, stored on its own so that any visitor's choice of methods can use it."""
+
+import json
+from collections.abc import Sequence
+
+from pll_core.evaluation.cells import Row
+from pll_core.evaluation.comparison.curves import curves, learners
+from pll_core.evaluation.comparison.entries import (
+    BASELINE,
+    FOLDS,
+    Entry,
+    entries,
+    json_array,
+)
+from pll_core.evaluation.comparison.standings import Standings
+from pll_core.progress import Progress
+from pll_core.project.store import Project
+from pll_core.project.workbench import Workbench
+from pll_core.ui.shelf import Shelf
+
+_standings: Shelf[Standings | None] = Shelf(most=12)
+
+
+def _entry(project: Project, method: str) -> Entry | None:
+    stored = project.derived(f"comparison-{method}")
+    return Entry.from_arrays(stored) if stored else None
+
+
+def compared(project: Project, methods: Sequence[str]) -> dict[str, int]:
+    """Those of the methods that have an outcome, each with its version."""
+    versions = {method: project.derived_version(f"comparison-{method}") for method in methods}
+    return {method: version for method, version in versions.items() if version is not None}
+
+
+def compare(project: Project, methods: Sequence[str], progress: Progress) -> None:
+    """Each method is kept as it finishes. Only new ones are run, unless nothing is new."""
+    stem, dataset, every = project.data_stem, project.dataset, [BASELINE, *methods]
+    new = [method for method in every if not (kept := _entry(project, method)) or kept.problem]
+    for entry in entries(dataset, new or every, 0, FOLDS, progress):
+        project.keep_derived(f"comparison-{entry.method}", entry.arrays(), stem)
+
+
+def standings(project: Project, methods: Sequence[str]) -> Standings | None:
+    """The same object until something changes, so that a rerun does not visit every item."""
+    dataset, versions = project.dataset, compared(project, [BASELINE, *methods])
+    if len(versions) < 2:
+        return None
+    audited = _audited(project)
+    question = tuple(versions.items()), tuple(audited.items())
+    if kept := _standings.get(dataset, question):
+        return kept.value
+    found = [entry for method in versions if (entry := _entry(project, method))]
+    ranked = Standings(dataset, found, audited) if len(found) > 1 else None
+    return _standings.put(dataset, question, ranked, len(dataset.items))
+
+
+def _audited(project: Project) -> dict[str, str]:
+    """Read afresh, so that an audit made after the comparison counts at once."""
+    journal = Workbench.of(project).journal
+    with journal.lock:
+        ledger = journal.ledger
+        return {
+            drawn.item: label
+            for audit in reversed(journal.audits)
+            for drawn in audit.sample
+            if (label := ledger.answer(drawn.item, audit.mode))
+        }
+
+
+def draw_curves(project: Project, methods: Sequence[str], progress: Progress) -> None:
+    """Like `compare`, it runs only new methods unless nothing is new."""
+    stem, new = project.data_stem, lacking_curves(project, methods)
+    drawn = curves(project.dataset, new or methods, 0, progress)
+    for method in new or learners(methods):
+        own = [point for point in drawn["points"] if point["method"] == method]
+        project.keep_derived(f"curves-{method}", json_array(drawn | {"points": own}), stem)
+
+
+def lacking_curves(project: Project, methods: Sequence[str]) -> list[str]:
+    return [method for method in learners(methods) if not project.derived(f"curves-{method}")]
+
+
+def stored_curves(project: Project, methods: Sequence[str]) -> Row | None:
+    stored = filter(None, (project.derived(f"curves-{method}") for method in methods))
+    parts = [json.loads(arrays["json"].item()) for arrays in stored]
+    points = [point for part in parts for point in part["points"]]
+    return parts[0] | {"points": points} if parts else None
