@@ -47,17 +47,16 @@ class WhatIf:
         self._without: Result | None = None
 
     def outcome(self, run: Result, row: int, label: str, progress: Progress = silent) -> Outcome:
-        dataset, share = self._dataset, 0.5 if self._without is None else 0.0
-        if self._without is None:
+        """Several threads may ask at once."""
+        dataset, without = self._dataset, self._without
+        share = 0.5 if without is None else 0.0
+        if without is None:
             first = _titled(part(progress, 0, share), _WITHOUT)
-            self._without = pipeline.refit(run, dataset, first, self._memory)
+            without = self._without = pipeline.refit(run, dataset, first, self._memory)
         decided = dict(zip(dataset.items, dataset.reviewed or (), strict=False))
         settled = dataset.with_reviewed(decided | {dataset.items[row]: label})
         second = _titled(part(progress, share, 1), "Refitting with the label")
-        without, supposed = (
-            self._without,
-            pipeline.refit(self._without, settled, second, self._memory),
-        )
+        supposed = pipeline.refit(without, settled, second, self._memory)
         # A fit from the start is not to be compared with one that had reviews carried through it.
         if "updated" in without.fit.model and "updated" not in supposed.fit.model:
             without = pipeline.run(dataset, run.recipe, _titled(progress, _WITHOUT), self._memory)

@@ -31,12 +31,11 @@ _open_lock = threading.Lock()
 class Workbench:
     def __init__(self, project: Project) -> None:
         self.project, self.journal = project, Journal(project.folder)
-        self.moved: int | None = None  # by the last update
+        self.moved: dict[int, int] = {}  # by each run's last update
         self._claims: dict[str, tuple[str, float]] = {}
         self._derived: tuple[Dataset | None, dict[Any, Any], dict[Any, Any]] = (None, {}, {})
         self._delivered: dict[int, tuple[Any, Result]] = {}
         self._last_decision = 0.0
-        self._update_lock = threading.Lock()
 
     @classmethod
     def of(cls, project: Project) -> "Workbench":
@@ -132,17 +131,15 @@ class Workbench:
 
     def update(self, run_id: int, progress: Progress = silent) -> None:
         """Refit a run in place with the decisions, and count the other labels that move."""
-        with self._update_lock:
-            before = self.project.result(run_id)
-            dataset = self.project.dataset.with_reviewed(self.settled())
-            after = refit(before, dataset, progress, self._for_this_data()[1])
-            self.project.replace_run(run_id, after)
-            open_ = np.flatnonzero((after.dataset.fixed < 0) & (before.dataset.fixed < 0))
-            self.moved = sum(before.labels[row] != after.labels[row] for row in open_)
+        before = self.project.result(run_id)
+        dataset = self.project.dataset.with_reviewed(self.settled())
+        after = refit(before, dataset, progress, self._for_this_data()[1])
+        self.project.replace_run(run_id, after)
+        open_ = np.flatnonzero((after.dataset.fixed < 0) & (before.dataset.fixed < 0))
+        self.moved[run_id] = sum(before.labels[row] != after.labels[row] for row in open_)
 
-    @property
-    def update_job(self) -> jobs.Job | None:
-        return jobs.find((self.project.folder, "update"))
+    def update_job(self, run_id: int) -> jobs.Job | None:
+        return jobs.find((self.project.folder, "update", run_id))
 
     def learn_soon(self, run_id: int) -> None:
         """Update an `auto` run in the background, once the reviewers pause."""
@@ -161,4 +158,4 @@ class Workbench:
                 elif wanted == self._last_decision:
                     return
 
-        jobs.start((self.project.folder, "update"), work)
+        jobs.start((self.project.folder, "update", run_id), work)

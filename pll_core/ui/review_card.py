@@ -25,14 +25,14 @@ _OPTIONS, _SIMILAR = 9, 5
 
 @st.fragment
 def show(desk: Desk) -> None:
-    learning = is_learning(desk.bench)
+    learning = is_learning(desk.bench, desk.run)
     data = {
         "card": None if desk.item is None else _card(desk, desk.item),
         "labels": desk.result.dataset.labels,
         "done": (done := desk.done),
         "total": len(desk.items),
         "finished": _why_no_card(desk, done),
-        "news": learning_news(desk.bench, desk.result),
+        "news": learning_news(desk.bench, desk.run, desk.result),
         "poll": learning or (desk.item is None and done < len(desk.items)),
         **st.session_state.get("review-reply", {"ack": "", "error": ""}),
     }

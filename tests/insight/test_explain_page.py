@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import threading
 from contextlib import closing
 from dataclasses import replace
 from html import unescape
@@ -12,6 +13,7 @@ from streamlit.testing.v1 import AppTest
 from support import ROOT, blobs, crowd, set_dataset
 
 from pll_core import disambiguate
+from pll_core.insight.what_if import WhatIf
 from pll_core.project import jobs, workspace
 from pll_core.project.store import Project
 from pll_core.project.workbench import Workbench
@@ -90,6 +92,28 @@ def test_a_label_that_a_reviewer_added_and_a_what_if_that_reviews_have_outdated(
         bench.journal.record("r", "queue", [(LABEL, "i4", "c0")])
         assert "would change." in words(click(app.run(), "Refit with the newer reviews"))
         assert bench.settled() == {"i3": "newcomer", "i4": "c0"}
+
+
+def test_a_what_if_does_not_wait_for_another_visitors(monkeypatch):
+    project, released = made(crowd([0.8, 0.7, 0.6], n=60), "auto"), threading.Event()
+    outcome = WhatIf.outcome
+
+    def slow_for_one_item(self, run, row, *more):
+        if row == 3:
+            released.wait(120)
+        return outcome(self, run, row, *more)
+
+    monkeypatch.setattr(WhatIf, "outcome", slow_for_one_item)
+    first, second = opened(item="i3"), opened(item="i4")
+    with monkeypatch.context() as hasty:
+        hasty.setattr(background, "_PATIENCE", 0)
+        click(first, "See what would change")
+    try:
+        assert "would change." in words(click(second, "See what would change"))
+        assert "would change." not in words(first.run())
+    finally:
+        released.set()
+        Workbench.release(project.folder)
 
 
 def test_many_labels_come_in_pages_and_the_heat_map_says_that_it_is_a_sample():

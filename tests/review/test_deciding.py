@@ -106,10 +106,19 @@ def test_a_large_update_equals_a_fresh_fit(bench):
     fresh = disambiguate(dataset.with_reviewed(decided))
     bench.journal.record("r1", "grid", [(LABEL, *pair) for pair in decided.items()])
     learn_soon(bench, 1)
-    assert bench.update_job.ended.wait(60)
-    assert (bench.update_job.problem, bench.unlearned()) == ("", 0)
+    assert bench.update_job(1).ended.wait(60)
+    assert (bench.update_job(1).problem, bench.unlearned()) == ("", 0)
     assert_array_equal(bench.project.result().distributions, fresh.distributions)
-    assert bench.moved == (np.delete(fresh.fit.labels != before.fit.labels, rows)).sum() > 0
+    assert bench.moved[1] == (np.delete(fresh.fit.labels != before.fit.labels, rows)).sum() > 0
+
+
+def test_reviewers_of_two_runs_each_see_theirs_learn(bench):
+    second = bench.add_run(Recipe(seed=1))
+    bench.journal.record("r1", "grid", [(LABEL, "i0", "c1")])
+    for run in (1, second):
+        learn_soon(bench, run)
+    assert all(bench.update_job(run).ended.wait(60) for run in (1, second))
+    assert (bench.unlearned(1), bench.unlearned(second)) == (0, 0)
 
 
 def test_decisions_survive_another_method_and_more_data(bench):

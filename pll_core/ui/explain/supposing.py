@@ -1,7 +1,6 @@
 """What if it were this label: which other labels would change."""
 
 import threading
-from pathlib import Path
 from weakref import ref
 
 import numpy as np
@@ -18,12 +17,13 @@ from pll_core.ui.explain.background import wait, work_for
 from pll_core.ui.explain.evidence import contenders
 from pll_core.ui.explain.frame import Shown, section, side_by_side
 from pll_core.ui.shelf import Shelf
+from pll_core.ui.visitor import visitor
 
 _MOST_CHANGES = 20
 _refits: Shelf[WhatIf] = Shelf(most=12)
 # Kept by dataset, not by result: a colleague's review must not discard a refit of minutes.
 _outcomes: Shelf[tuple[Outcome, ref[Result]]] = Shelf(most=64)
-_turns: dict[Path, threading.Lock] = {}  # a refit takes as much memory as a run of its project
+_turns: dict[str, threading.Lock] = {}  # by visitor: a refit takes as much memory as a run
 
 
 def show(runs: list[Shown], row: int) -> None:
@@ -51,11 +51,11 @@ def show(runs: list[Shown], row: int) -> None:
 
 def _outcome(shown: Shown, row: int, name: str) -> Outcome | None:
     project, result, question = shown.bench.project, shown.result, (shown.run.id, row, name)
-    dataset, turn = project.dataset, _turns.setdefault(project.folder, threading.Lock())
+    dataset, turn = project.dataset, _turns.setdefault(visitor(), threading.Lock())
 
     def work(progress: Progress) -> None:
         while not turn.acquire(timeout=0.2):
-            progress(0, "Waiting for another refit")
+            progress(0, "Waiting for your other refit")
         try:
             kept = _refits.get(result)
             what_if = kept.value if kept else WhatIf(result.dataset)

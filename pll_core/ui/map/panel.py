@@ -152,12 +152,12 @@ def _last_action(bench: Workbench, run: int, result: Result, reviewer: str) -> N
             saving.attempt(lambda: batches.undo(bench, run, reviewer, last[0].batch))
             st.rerun()
     if not sent:
-        text.faint(learning_news(bench, result))
-        if is_learning(bench):
-            _rerun_when_learned(bench)
+        text.faint(learning_news(bench, run, result))
+        if is_learning(bench, run):
+            _rerun_when_learned(bench, run)
 
 
 @st.fragment(run_every=1)
-def _rerun_when_learned(bench: Workbench) -> None:
-    if not is_learning(bench):
+def _rerun_when_learned(bench: Workbench, run: int) -> None:
+    if not is_learning(bench, run):
         st.rerun()
