@@ -60,9 +60,12 @@ def label_shares(names: Sequence[str], labels: Indices, shares: Vector) -> None:
 
 
 def for_plot(name: str, longest: int = 1000) -> str:
-    """Plotly renders some HTML, and knows the entities of only these three characters."""
+    """Plotly renders some HTML, and has no entity for a quote.
+
+    Streamlit replaces "#000001" and the like with its theme's colours, wherever they stand.
+    """
     short = name if len(name) <= longest else name[: longest - 1] + "…"
-    return escape(short, quote=False)
+    return escape(short, quote=False).replace("#0000", "&#35;0000")
 
 
 def in_words(identifier: str) -> str:

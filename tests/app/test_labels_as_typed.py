@@ -12,7 +12,7 @@ from pll_core.project.journal import Journal
 from pll_core.project.store import Project
 from pll_core.review.ledger import LABEL
 
-LABELS = [*load(CASES / "markdown-labels" / "votes.csv").labels, "a &amp; b"]
+LABELS = [*load(CASES / "markdown-labels" / "votes.csv").labels, "a &amp; b", "#000001"]
 PEOPLE = ["*kim*", "<i>lee</i>", "$1 or $2"]
 # What is left of the names once they have been rendered.
 RENDERED = (
