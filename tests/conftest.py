@@ -1,3 +1,4 @@
+import json
 import sys
 from pathlib import Path
 
@@ -44,3 +45,22 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def models(tmp_path_factory):
+    """A folder with a tiny untrained encoder for each kind of item."""
+    transformers = pytest.importorskip("transformers", reason="needs the encoders extra")
+    folder = tmp_path_factory.mktemp("models")
+    small = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    transformers.Dinov2Model(transformers.Dinov2Config(image_size=28, **small)).save_pretrained(
+        folder / "image"
+    )
+    processor = {"image_processor_type": "BitImageProcessor", "size": 28, "crop_size": 28}
+    (folder / "image" / "preprocessor_config.json").write_text(json.dumps(processor))
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "good", "bad", "film"]
+    transformers.BertModel(
+        transformers.BertConfig(vocab_size=8, intermediate_size=8, **small)
+    ).save_pretrained(folder / "text")
+    (folder / "text" / "vocab.txt").write_text("\n".join(words))
+    return folder

@@ -62,6 +62,17 @@ def test_pictures_are_embedded_by_the_workers(client):
     assert np.array_equal(spread.features, load(captions, **files).features)
 
 
+def test_the_workers_load_a_pretrained_encoder_for_themselves(client, models, write, monkeypatch):
+    table = write("t.csv", "item,candidates,text\na,x|y,good film\nb,y,bad film\n")
+    before = tasks_done(client)
+    with workers(scheduler=client.scheduler.address):
+        spread = load(table, text_encoder=str(models / "text"))
+    assert tasks_done(client) > before
+    monkeypatch.setenv("PLL_CACHE", str(table.parent / "empty"))
+    local = load(table, text_encoder=str(models / "text"))
+    assert_allclose(spread.features, local.features, atol=1e-6)
+
+
 def test_the_command_line_takes_a_scheduler(client, tmp_path):
     command = ["run", str(SAMPLES / "points" / "candidates.csv"), "--out"]
     before = tasks_done(client)

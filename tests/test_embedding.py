@@ -1,7 +1,6 @@
 """Features from pictures and text. The pretrained path runs on tiny models made here."""
 
 import io
-import json
 
 import numpy as np
 import pytest
@@ -13,24 +12,6 @@ from support import notes_of, png
 from pll_core import InputError, disambiguate, load
 from pll_core.features import pretrained
 from pll_core.pictures import decode
-
-
-@pytest.fixture(scope="module")
-def models(tmp_path_factory):
-    transformers = pytest.importorskip("transformers", reason="needs the encoders extra")
-    folder = tmp_path_factory.mktemp("models")
-    small = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
-    transformers.Dinov2Model(transformers.Dinov2Config(image_size=28, **small)).save_pretrained(
-        folder / "image"
-    )
-    processor = {"image_processor_type": "BitImageProcessor", "size": 28, "crop_size": 28}
-    (folder / "image" / "preprocessor_config.json").write_text(json.dumps(processor))
-    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "good", "bad", "film"]
-    transformers.BertModel(
-        transformers.BertConfig(vocab_size=8, intermediate_size=8, **small)
-    ).save_pretrained(folder / "text")
-    (folder / "text" / "vocab.txt").write_text("\n".join(words))
-    return folder
 
 
 @pytest.fixture
