@@ -75,6 +75,7 @@ def serve(host: str, port: int, user_header: str | None, *, open_browser: bool) 
         "browser.serverAddress": name,
         "browser.gatherUsageStats": False,
         "client.showErrorDetails": "none",
+        "logger.hideWelcomeMessage": True,  # it speaks to Streamlit's developers
     }
     if not is_local(host) or _visitors_sign_in(user_header):
         options["server.allowedHosts"] = ["*"]  # visitors arrive under any name, and must sign in
@@ -83,8 +84,9 @@ def serve(host: str, port: int, user_header: str | None, *, open_browser: bool) 
 
     @asynccontextmanager
     async def lifespan(_: st.App) -> AsyncIterator[None]:
+        url = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
+        print(f"PLL Studio is at {url}\nPress Ctrl-C to stop it.", flush=True)
         if open_browser:
-            url = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
             threading.Thread(target=_open_in_browser, args=(url,), daemon=True).start()
         yield
 
