@@ -50,12 +50,24 @@ class Answers:
         """How many answers each item has."""
         return np.bincount(self.item, self.count, minlength=n_items).astype(float)
 
+    def chosen(self, n_labels: int) -> Mask:
+        """Answers x labels."""
+        chosen = np.zeros((len(self), n_labels), dtype=bool)
+        chosen[self.answer, self.label] = True
+        return chosen
+
     def tally(self, n_items: int, n_labels: int, *, split: bool = False) -> Matrix:
         """Votes, items x labels. With `split`, a set of k labels gives each 1/k of a vote."""
         weight = (self.count / self.sizes if split else self.count)[self.answer]
         cell = self.item[self.answer] * n_labels + self.label
         votes = np.bincount(cell, weight, minlength=n_items * n_labels)
-        return votes.reshape(n_items, n_labels).astype(float)
+        return votes.reshape(n_items, n_labels).astype(float, copy=False)
+
+    def named(self, n_items: int, n_labels: int) -> Mask:
+        """Items x labels: whether any answer names the label."""
+        named = np.zeros(n_items * n_labels, dtype=bool)
+        named[self.item.take(self.answer) * n_labels + self.label] = True
+        return named.reshape(n_items, n_labels)
 
     def take(self, rows: Indices) -> "Answers":
         """These answers, in this order."""
@@ -183,7 +195,7 @@ class Dataset:
         """The same items and labels with only these answers."""
         assert self.answers is not None
         answers = self.answers.take(rows)
-        return replace(self, answers=answers, candidates=answers.tally(*self.candidates.shape) > 0)
+        return replace(self, answers=answers, candidates=answers.named(*self.candidates.shape))
 
     def summary(self) -> dict[str, Any]:
         """What `pll inspect --json` prints."""

@@ -10,10 +10,12 @@ class InputError(ValueError):
 class ChoiceError(InputError):
     """The input can be read in several ways; `options` are the values that `what` may take."""
 
-    def __init__(self, message: str, what: str, options: Iterable[str]) -> None:
-        super().__init__(message)
-        self.what = what
-        self.options = tuple(options)
+    def __init__(self, cause: str, remedy: str, what: str, options: Iterable[str]) -> None:
+        self.cause, self.remedy, self.what, self.options = cause, remedy, what, tuple(options)
+        super().__init__(cause, remedy, what, self.options)  # all four, so that it can be pickled
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.remedy}"
 
 
 def quoted(names: Iterable[str], limit: int = 8) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from pll_core.dataset import Dataset
+from pll_core.errors import InputError
 from pll_core.features.embedding import with_features
 from pll_core.progress import Progress, silent
 from pll_core.readers.job import read_job
@@ -42,7 +43,7 @@ def load(
     }
     dataset = read_job(
         [path for group in inputs for path in _paths(group)],
-        _paths(items or ()),
+        _paths(() if items is None else items),
         None if truth is None else Path(truth),
         None if gold is None else Path(gold),
         Choices(question, layout, roles, label_separator),
@@ -51,4 +52,9 @@ def load(
 
 
 def _paths(files: File | Iterable[File]) -> list[Path]:
+    if hasattr(files, "columns") or getattr(files, "ndim", 1) > 1:
+        raise InputError(
+            f"load reads files, not a {type(files).__name__}. Save it as Parquet, CSV or .npy and "
+            "give the path, or fit arrays with make_method."
+        )
     return [Path(files)] if isinstance(files, str | PathLike) else [Path(file) for file in files]

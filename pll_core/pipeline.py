@@ -39,6 +39,8 @@ def disambiguate(
     group get different labels. `progress` is called with the share done and a description.
     `settings` are the method's own. The order of rows in the input does not affect the result.
     """
+    if not isinstance(dataset, Dataset):
+        raise InputError(f"disambiguate takes what load returns, not a {type(dataset).__name__}.")
     excluded = (exclude,) if isinstance(exclude, str) else tuple(exclude)
     return run(dataset, Recipe(method, settings, seed, excluded, distinct_groups), progress)
 

@@ -6,6 +6,8 @@ from typing import Any
 
 from pll_core.errors import counted
 
+FOLDER, ZIP = "folder of files", "zip of files"
+
 
 @dataclass
 class FileReceipt:
@@ -17,6 +19,13 @@ class FileReceipt:
     columns: dict[str, list[str]] = field(default_factory=dict)
     question: str | None = None
     questions: list[str] = field(default_factory=list)
+
+    @property
+    def extent(self) -> str:
+        """Its format and size, in words."""
+        if self.format in (FOLDER, ZIP):
+            return f"{self.format.split()[0]}, {counted(self.rows, 'file')}"
+        return f"{self.format}, {counted(self.rows, 'row')}"
 
 
 @dataclass
@@ -54,7 +63,7 @@ class Receipt:
         lines = []
         for file in self.files:
             asked = f', question "{file.question}"' if file.question else ""
-            lines.append(f"{file.name}: {file.format}, {counted(file.rows, 'row')}{asked}")
+            lines.append(f"{file.name}: {file.extent}{asked}")
             lines += [f"  {role}: {abridged(names)}" for role, names in file.columns.items()]
         lines.append(f"Rows: {self.read:,} read, {self.used:,} used.")
         lines += [f"  dropped, {why}: {count:,}" for why, count in sorted(self.dropped.items())]

@@ -19,7 +19,7 @@ from pll_core.evaluation.comparison.curves import curves
 from pll_core.evaluation.comparison.entries import BASELINE, FOLDS, Entry, entries, usual_methods
 from pll_core.evaluation.comparison.standings import Contrast, Estimate, Standings
 from pll_core.evaluation.plan import Plan
-from pll_core.project.export import WRITERS, check_destination
+from pll_core.project.export import WRITERS, check_destination, check_fits
 
 _ITEMS_SHOWN = 10
 
@@ -31,6 +31,7 @@ def compare(options: Namespace) -> None:
         check_destination(options.out, WRITERS, given)
     dataset = load_inputs(options, options.image_encoder, options.text_encoder)
     methods = list(dict.fromkeys([*(plan.methods or usual_methods(dataset)), BASELINE]))
+    check_fits(suffix_of(options), len(dataset.items))
     found = list(entries(dataset, methods, plan.seed, plan.folds or FOLDS, ProgressLine()))
     standings = Standings(dataset, found, {})
     if not standings.ranked:

@@ -20,7 +20,7 @@ from pll_core.project.addresses import without_reviewers_addresses
 from pll_core.project.attempts import attempt
 from pll_core.project.changes import check_free, check_writable
 from pll_core.project.database import DATABASE
-from pll_core.project.export import WRITERS, check_destination
+from pll_core.project.export import WRITERS, check_destination, check_fits
 from pll_core.project.store import Project
 from pll_core.project.workbench import Workbench
 from pll_core.result import Recipe, Result
@@ -88,6 +88,7 @@ def run(options: Namespace) -> None:
     with noted, workers(scheduler=options.scheduler):
         dataset = load_inputs(options, options.image_encoder, options.text_encoder)
         say(_describe(dataset))
+        check_fits(suffix_of(options), len(dataset.items))
         result = run_recipe(dataset.with_reviewed(_settled(project)), recipe, ProgressLine())
         if options.project:
             result = _stored(result, dataset, project, options.project)

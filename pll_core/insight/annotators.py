@@ -39,8 +39,7 @@ class AnnotatorReport:
         self._belief = discount_agreement(belief, accuracy=1)[item]
         self._without = softmax(logits[item] - model.log_likelihood)
         self._checked: Mask = ((model.per_item > 1) | (gold >= 0))[item]
-        self._chosen = np.zeros((len(item), n_labels), dtype=bool)
-        self._chosen[self.answers.answer, self.answers.label] = True
+        self._chosen = self.answers.chosen(n_labels)
 
     def table(self) -> pd.DataFrame:
         """One row per person: answers, accuracy with its 95% interval, flag, and `decisive`.

@@ -32,6 +32,7 @@ class Method(ABC):
     summary: ClassVar[str]
     influence_meaning: ClassVar[str]
     uses_votes: ClassVar[bool] = False
+    if_too_large: ClassVar[str] = "The method auto needs far less."
 
     def __post_init__(self) -> None:
         for name, declared in settings_of(self).items():
@@ -59,12 +60,7 @@ class Method(ABC):
 
     def check_size(self, size: Size) -> None:
         """Refuse, with an estimate, a job that this machine cannot finish."""
-        remedy = (
-            "Split the job, or use a larger machine."
-            if self.name == "auto"
-            else "The method auto needs far less."
-        )
-        refuse_if_too_large(self.name, size, self.demands(size), remedy)
+        refuse_if_too_large(self.name, size, self.demands(size), self.if_too_large)
 
     def uses_features(self, model: Arrays) -> bool:
         """Whether `logits` depends on the features."""

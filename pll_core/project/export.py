@@ -15,7 +15,7 @@ from pll_core.files import try_writing, written_whole
 # Text that a spreadsheet would run. A lone sign and a plain number are harmless.
 _FORMULA = re.compile(r"(?![+-](\d+[.,]?\d*|[.,]\d+)$)'*[=+@-].", re.DOTALL)
 _UNWRITABLE_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_XLSX_ROWS, _XLSX_COLUMNS = 1_048_575, 16_384
+_XLSX_ROWS = 1_048_575  # its 16,384 columns hold the most labels that are read
 
 
 def _guarded(value: object) -> object:
@@ -31,12 +31,19 @@ def csv_bytes(frame: pd.DataFrame, separator: str = ",") -> bytes:
     ).encode()
 
 
+def check_fits(suffix: str, rows: int) -> None:
+    if suffix.lower() == ".xlsx" and rows > _XLSX_ROWS:
+        raise InputError(
+            f"An Excel worksheet holds {_XLSX_ROWS:,} items, and there are {rows:,}. "
+            "Export them as CSV or Parquet instead."
+        )
+
+
 def _xlsx_bytes(frame: pd.DataFrame) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
-    if len(frame) > _XLSX_ROWS or frame.shape[1] > _XLSX_COLUMNS:
-        raise InputError("The table is larger than a worksheet. Write .csv or .parquet instead.")
+    check_fits(".xlsx", len(frame))
     book = Workbook(write_only=True)
     sheet = book.create_sheet("labels")
 

@@ -65,13 +65,14 @@ def _aligned(known: Dataset, new: Dataset) -> Features:
     """The new features in the project's columns: by name, or in order where either has no names."""
     assert known.features is not None
     width = known.features.shape[1]
+    column = {name: number for number, name in enumerate(new.feature_names)}
+    missing = [name for name in known.feature_names if name not in column]
     if new.features is not None:
-        if known.feature_names and set(known.feature_names) <= set(new.feature_names):
-            return new.features[:, [new.feature_names.index(name) for name in known.feature_names]]
+        if known.feature_names and not missing:
+            return new.features[:, [column[name] for name in known.feature_names]]
         nameless = any(all(n.endswith("]") for n in d.feature_names) for d in (known, new))
         if nameless and new.features.shape[1] == width:
             return new.features
-    missing = [name for name in known.feature_names if name not in new.feature_names]
     raise InputError(
         f"The new items need the project's {width} features, and lack {quoted(missing) or 'them'}. "
         "Give them the same columns."

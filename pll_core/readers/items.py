@@ -19,7 +19,7 @@ from pll_core.readers.reading import Choices, ItemData
 from pll_core.readers.source import Source
 from pll_core.readers.stored import is_vector
 from pll_core.readers.tables import read_table
-from pll_core.receipt import FileReceipt, Receipt
+from pll_core.receipt import FOLDER, ZIP, FileReceipt, Receipt
 
 _ITEM_ROLES = ("item", "features", "image", "text", "group", "truth", "gold")
 _TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".json", ".jsonl", ".gz", ".npz", ".npy")
@@ -104,8 +104,7 @@ def _read_bundle(
         if PurePosixPath(n).name.lower().startswith(("items.", "features.", "embeddings."))
     ]
     alone = len(tables) == 1 and not pictures and len(found.data) == before
-    kind = "folder" if path.is_dir() else "zip"
-    receipt.files.append(FileReceipt(name, f"{kind} of files", len(files)))
+    receipt.files.append(FileReceipt(name, FOLDER if path.is_dir() else ZIP, len(files)))
     for inner in tables if alone else usual:
         source = Source.of(f"{name}/{inner}", _content(name, files[inner]))
         found.data.append(_read_file(source, known, choices, receipt))

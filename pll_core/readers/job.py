@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 
 from pll_core.dataset import Dataset, natural_key
@@ -92,13 +91,10 @@ def read_job(
     by_case = {label.casefold(): label for label in labels}
     column = {label.casefold(): number for number, label in enumerate(labels)}
     indexed, annotators = numbered_answers(replies, answers, item, column)
-    candidates = np.zeros((len(ids), len(labels)), dtype=bool)
-    cells = indexed.item.take(indexed.answer) * len(labels)
-    candidates.ravel()[cells + indexed.label] = True
     return Dataset(
         items=tuple(ids.values),
         labels=labels,
-        candidates=candidates,
+        candidates=indexed.named(len(ids), len(labels)),
         features=join_features(sources, ids, receipt),
         answers=None if bare_sets else indexed,
         annotators=annotators,

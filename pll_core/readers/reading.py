@@ -101,8 +101,8 @@ def pick_question(name: str, questions: Collection[str], wanted: str | None) -> 
     if matches:
         return matches[0]
     cause = "holds several questions" if wanted is None else f'has no question "{wanted}"'
-    message = f"{name} {cause}. Choose one with --question: {quoted(questions, 30)}."
-    raise ChoiceError(message, "question", questions)
+    remedy = f"Choose one with --question: {quoted(questions, 30)}."
+    raise ChoiceError(f"{name} {cause}.", remedy, "question", questions)
 
 
 def drop_reason(status: object) -> str:

@@ -18,7 +18,8 @@ _BY_NAME = {"truth": "truth", "gold": "gold", "items?|features?|embeddings?": "i
 
 
 def is_tabular(path: Path) -> bool:
-    return not (is_bundle(path) or is_picture_name(path.name) or path.suffix in (".npy", ".npz"))
+    is_array = path.suffix.lower() in (".npy", ".npz")
+    return not (is_bundle(path) or is_picture_name(path.name) or is_array)
 
 
 def purposes(paths: list[Path]) -> dict[Path, str]:

@@ -127,7 +127,8 @@ def _indicator_columns(columns: Columns, free: list[str], certain: bool) -> list
     if not certain and (gaps or not with_zeros):
         raise ChoiceError(
             f"{table.name}: the columns {quoted(counts)} could be vote counts per label, or each "
-            "annotator's label numbers. Choose with --layout indicator or --layout wide. "
+            "annotator's label numbers.",
+            "Choose with --layout indicator or --layout wide. "
             "A file of features alone goes after --items.",
             "layout",
             ("indicator", "wide"),

@@ -12,6 +12,12 @@ from pll_core.result import Result
 from pll_core.review.ledger import Verdict
 
 
+def _signed(reviewer: str) -> str:
+    """`decided_by` joins names with a bar, and has two words of its own."""
+    name = reviewer.replace("|", "/")
+    return f"{name} (reviewer)" if name.casefold() in ("model", "gold") else name
+
+
 def delivered(
     result: Result, verdicts: Mapping[str, Verdict], audited: Sequence[Check] = ()
 ) -> Result:
@@ -48,7 +54,7 @@ def delivered(
         ),
         checks=(*result.checks, *audited),
         reviewers=tuple(
-            "|".join(sorted(who for who, label in v.opinions.items() if label))
+            "|".join(sorted(_signed(who) for who, label in v.opinions.items() if label))
             if v and v.label
             else ""
             for v in standing

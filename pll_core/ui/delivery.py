@@ -7,6 +7,7 @@ import streamlit as st
 
 from pll_core.arrays import Indices
 from pll_core.project.deliverables import deliverable
+from pll_core.project.export import check_fits
 from pll_core.project.workbench import Workbench
 from pll_core.result import Result
 from pll_core.ui import charts, text
@@ -85,6 +86,7 @@ def quality(bench: Workbench, run: int) -> None:
 def downloads(bench: Workbench, run: int) -> None:
     st.subheader("Export")
     suffix = st.selectbox("Format", _FORMATS, format_func=_FORMATS.__getitem__)
+    check_fits(suffix, len(bench.project.dataset.items))  # a download cannot say why it failed
     st.caption(_CONTENTS.get(suffix, _TABLE))
     probabilities = st.checkbox(
         "Add every label's probability", disabled=suffix in (".json", ".html")

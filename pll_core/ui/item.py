@@ -44,6 +44,8 @@ def least_sure_first(result: Result) -> Indices:
 def candidates_of(dataset: Dataset, row: int) -> Indices:
     """Most votes first."""
     own = np.flatnonzero(dataset.candidates[row])
+    if dataset.answers is None:
+        return own
     return own[np.argsort(-dataset.votes[row, own], kind="stable")]
 
 

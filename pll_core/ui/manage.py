@@ -6,18 +6,17 @@ from pll_core.project.changes import check_writable
 from pll_core.project.failures import RESTORE, DamageError
 from pll_core.project.store import Project
 from pll_core.project.workbench import Workbench
-from pll_core.ui import text, upload
+from pll_core.ui import saving, text, upload
 from pll_core.ui.session import open_project
+
+_NAME = "project-name"
 
 
 def show(project: Project) -> None:
     with st.expander("Rename, update or delete this project"):
         left, right = st.columns(2, gap="large")
         with left:
-            name = st.text_input("Name", project.name, max_chars=120)
-            if name != project.name:
-                project.rename(name)
-                st.rerun()
+            _offer_renaming(project)
             _offer_deletion(project)
         with right:
             _offer_update(project)
@@ -32,6 +31,15 @@ def rescue(damage: DamageError) -> None:
     if damage.remedy != RESTORE:
         _offer_update(project)
     _offer_deletion(project)
+
+
+def _offer_renaming(project: Project) -> None:
+    def rename() -> None:
+        saving.attempt(lambda: project.rename(st.session_state[_NAME]))
+
+    st.session_state[_NAME] = project.name
+    st.text_input("Name", key=_NAME, max_chars=120, on_change=rename)
+    saving.show_failure()
 
 
 def _offer_update(project: Project) -> None:

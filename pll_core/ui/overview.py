@@ -4,7 +4,6 @@ import numpy as np
 import streamlit as st
 
 from pll_core.dataset import Dataset
-from pll_core.errors import counted
 from pll_core.project.store import Project
 from pll_core.receipt import Receipt, abridged
 from pll_core.ui import charts, item, text
@@ -62,7 +61,7 @@ def receipt(account: Receipt) -> None:
         {"Rows": f"{account.read:,} read, {account.used:,} used{dropped}"}
         | {
             file.name: "; ".join(
-                [f"{file.format}, {counted(file.rows, 'row')}"]
+                [file.extent]
                 + [f"{role}: {abridged(names)}" for role, names in file.columns.items()]
             )
             for file in account.files[:30]

@@ -181,7 +181,7 @@ def _try_reading(purposes: dict[str, list[str]], choices: dict[str, Any]) -> Dat
         except ChoiceError as error:
             if error.what != "question":
                 raise
-            text.notes([str(error).split(" Choose ")[0]])
+            text.notes([error.cause])
             dataset, options, chosen = None, list(error.options), None
         if len(options) > 1 or dataset is None:
             index = options.index(chosen) if chosen in options else None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pll_core.arrays import Indices, Mask, Vector
-from pll_core.dataset import Answers, Dataset
+from pll_core.dataset import Dataset
 
 VOTES, ITEMS, NOTHING = "votes", "items", "nothing"
 _FEWEST = 10
@@ -50,12 +50,6 @@ def _ranks(names: tuple[str, ...]) -> Indices:
     return np.array(sorted(range(len(names)), key=names.__getitem__), dtype=np.intp).argsort()
 
 
-def _named(answers: Answers, n_labels: int) -> Mask:
-    named = np.zeros((len(answers), n_labels), dtype=bool)
-    named[answers.answer, answers.label] = True
-    return named
-
-
 def _vote_folds(
     dataset: Dataset, first: Indices, count: int, rng: np.random.Generator
 ) -> Iterator[Fold]:
@@ -70,7 +64,7 @@ def _vote_folds(
     votes = np.repeat(order, answers.count[order].astype(int))  # a tally is as many votes
     votes = votes[np.lexsort((rng.random(len(votes)), place[votes]))]
     turn = np.arange(len(votes)) - np.searchsorted(place[votes], place[votes])
-    dealt, named = (first[answers.item[votes]] + turn) % count, _named(answers, len(dataset.labels))
+    dealt, named = (first[answers.item[votes]] + turn) % count, answers.chosen(len(dataset.labels))
     for fold in range(count):
         hidden = votes[dealt == fold]
         left = answers.count - np.bincount(hidden, minlength=len(answers))

@@ -47,6 +47,7 @@ class Auto(Method):
         "with the item's own annotations left out."
     )
     uses_votes = True
+    if_too_large = "Split the job, or use a larger machine."
 
     landmarks: int = setting(
         0,

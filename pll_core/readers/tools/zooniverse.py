@@ -37,7 +37,8 @@ def read(table: Table, choices: Choices) -> Reading:
     if unusable and usable and choices.question is None:  # the rest may only follow up on a drawing
         raise ChoiceError(
             f"{table.name}: {quoted(unusable)} is a drawing task, whose marks are no choice of "
-            f"label for a whole item. Choose another with --question: {quoted(usable)}.",
+            "label for a whole item.",
+            f"Choose another with --question: {quoted(usable)}.",
             "question",
             usable,
         )
