@@ -16,7 +16,7 @@ from pll_core.ui.navigation import page_named
 
 DOUBTFUL = 0.8
 _PAGE = 50
-_WORDY = {"Label": 7.0, "Flags": 5.9, "Reason": 5.9}  # pixels a letter; the table clips these
+_ROW = 61  # pixels: Streamlit wraps text only in rows of more than four times the font's size
 _MEANINGS = {
     "Mean confidence, estimated": (
         "The model's own estimate, until an audit or gold items check it."
@@ -95,28 +95,22 @@ def table(project: Project, result: Result) -> None:
     pages = -(-len(rows) // _PAGE)
     number = st.pagination(pages, key=f"page-{shown}-{pages}") if pages > 1 else 1
     rows = rows[(number - 1) * _PAGE :][:_PAGE]
-    frame = _frame(result, rows)
-    longest = {name: max(map(len, [name, *frame.get(name, ())])) for name in _WORDY}
     event = body.dataframe(
-        frame,
+        _frame(result, rows),
         hide_index=True,
-        height="content" if len(rows) < 8 else 350,
-        row_height=44,
+        height="content" if len(rows) < 7 else 410,
+        row_height=_ROW,
         on_select="rerun",
         selection_mode="single-row",
         key=f"table-{shown}-{number}-{id(result)}",
         column_config={
-            "Picture": st.column_config.ImageColumn("", width=52),
-            "Text": st.column_config.TextColumn(width="large"),
+            "Picture": st.column_config.ImageColumn("", width=_ROW),
+            "Text": st.column_config.TextColumn(width=330),
             "Confidence": st.column_config.ProgressColumn(
                 format="%d%%", min_value=0, max_value=100, width=130
             ),
-            **{
-                name: st.column_config.TextColumn(
-                    width=min(round(_WORDY[name] * letters) + 30, 900)
-                )
-                for name, letters in longest.items()
-            },
+            **dict.fromkeys(("Candidates", "Votes"), st.column_config.TextColumn(width=190)),
+            "Reason": st.column_config.TextColumn(width=380),
         },
     )
     for position in event.selection.rows:
