@@ -130,8 +130,7 @@ def test_the_app_shows_a_repair_in_progress_and_then_its_result(
         return Project.open(original).dataset
 
     HALF(next(project.folder.glob("data-*.npz")))
-    for module in ("work", "progress"):
-        monkeypatch.setattr(f"pll_core.ui.{module}.visitor", lambda: "me")
+    monkeypatch.setattr("pll_core.ui.visitor.token", lambda purpose: "me")
     (context := copy_context()).run(jobs.starter.set, "me")
     context.run(work.start_update, project, load, Recipe("majority"), lambda: None)
     app = visit("disambiguate", project="job")

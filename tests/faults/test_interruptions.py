@@ -150,7 +150,7 @@ def test_newer_data_is_kept_only_with_its_result(outcome, project, monkeypatch):
         raise ZeroDivisionError
 
     before, stored = contents(project.folder), threading.Event()
-    monkeypatch.setattr(work, "visitor", lambda: "me")
+    monkeypatch.setattr("pll_core.ui.visitor.token", lambda purpose: "me")
     monkeypatch.setattr(work, "run", run)
     work.start_update(project, lambda progress: crowd([0.9] * 3, n=9), Recipe(), stored.set)
     assert jobs.find((project.folder, "run", "me")).ended.wait(60)

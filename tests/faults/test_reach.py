@@ -100,7 +100,7 @@ def test_only_the_machines_owner_may_name_an_encoder(
     monkeypatch.setattr(access, "signed_in_name", str)
     monkeypatch.setattr(access.st, "get_option", (local | options).get)
     monkeypatch.setattr(pretrained, "installed", lambda: True)
-    monkeypatch.setattr(pretrained, "is_here", lambda name: False)
+    monkeypatch.setattr("pll_core.ui.encoders.is_here", lambda name: False)
     token = workspace.stage([("t.csv", b"item,candidates,text\na,x|y,good film\nb,y,bad film\n")])
     boxes = visit("data", upload=token).selectbox
     box = next(box for box in boxes if box.label == "Describe the texts with")
