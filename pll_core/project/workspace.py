@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pll_core.errors import InputError
 from pll_core.files import discard, draft_in, move
+from pll_core.pictures import close_archives
 from pll_core.project.database import DATABASE
 
 _UPLOAD_LIFETIME = 7 * 24 * 3600
@@ -89,4 +90,5 @@ def staged(token: str) -> list[Path]:
 
 def unstage(files: list[Path]) -> None:
     """Remove what `staged` gave, so that no copy of the data outlives its project."""
+    close_archives()
     discard(files[0].parent)

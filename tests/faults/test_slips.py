@@ -4,13 +4,15 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from support import SAMPLES
 
 from pll_core import InputError, disambiguate, load
 from pll_core.cli.main import main
-from pll_core.project import export
+from pll_core.project import export, workspace
 from pll_core.project.workbench import Workbench
+from pll_core.readers.media import list_files
 from pll_core.readers.sorting import purposes
 from pll_core.review.ledger import LABEL
 
@@ -76,3 +78,18 @@ def test_too_many_items_for_a_worksheet_are_refused_before_the_work(
     app.selectbox[0].select(".xlsx").run()
     assert "holds 23 items, and there are 24" in visit.words(app)
     assert not app.get("download_button")
+
+
+def test_an_uploaded_zip_is_closed_before_it_is_removed(monkeypatch):
+    """Windows would keep it."""
+    content = (SAMPLES / "faces" / "pictures.zip").read_bytes()
+    files = workspace.staged(workspace.stage([("pictures.zip", content)]))
+
+    def is_open():
+        return any(file.path == str(files[0]) for file in psutil.Process().open_files())
+
+    assert next(iter(list_files(files[0]).values())).read()
+    when_removed = [is_open()]
+    monkeypatch.setattr(workspace, "discard", lambda folder: when_removed.append(is_open()))
+    workspace.unstage(files)
+    assert when_removed == [True, False]
