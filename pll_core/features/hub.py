@@ -1,5 +1,6 @@
 """Getting a model from the Hugging Face hub, and saying why that failed."""
 
+import logging
 import os
 import threading
 from contextlib import suppress
@@ -8,6 +9,7 @@ from pathlib import Path
 from pll_core.progress import Progress
 
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
+_log = logging.getLogger(__name__)
 _CONFIG = "config.json"
 _BEAT = 0.3  # seconds between reports
 
@@ -68,6 +70,7 @@ def _fetch_weights(name: str) -> None:
 
     # Any answer will do. Without one the client would retry for minutes.
     get_session().head(hf_hub_url(name, _CONFIG), timeout=constants.HF_HUB_ETAG_TIMEOUT)
+    _log.warning("Downloading %s from Hugging Face, once. HF_HUB_OFFLINE=1 forbids this.", name)
     for file in _WEIGHTS:
         with suppress(RemoteEntryNotFoundError):
             hf_hub_download(name, file)

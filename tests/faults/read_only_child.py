@@ -18,13 +18,13 @@ def use(script, commands):
     from pll_core.cli.main import main
     from pll_core.project import jobs, workspace
     from pll_core.project.store import Project
-    from pll_core.ui import navigation, work
+    from pll_core.ui import navigation, visitor
 
     said = {}
     for name, command in commands.items():
         with redirect_stderr(io.StringIO()) as errors:
             said[name] = f"{main(command)} {errors.getvalue()}"
-    navigation.require_access, work.visitor = lambda: True, lambda: "me"
+    navigation.require_access, visitor.token = lambda: True, lambda purpose: "me"
     folder = workspace.home() / "job"
     for page in ("map", "review", "disambiguate"):
         app = AppTest.from_file(script, default_timeout=120).switch_page(f"pages/{page}.py")

@@ -124,6 +124,12 @@ def test_a_stalled_download_can_be_cancelled_and_holds_up_nobody(hub, write, tmp
     assert not is_here("team/slow")
 
 
+def test_a_download_is_announced_and_only_the_first_time(hub, write, caplog):
+    for _ in range(2):
+        load(write("t.csv", TABLE))
+    assert caplog.text.count("Downloading team/tiny") == 1
+
+
 def test_garbled_weights_name_the_folder_to_delete(hub, write, capsys, tmp_path):
     hub.files["model.safetensors"] = b"garbled"
     assert main(["run", str(write("t.csv", TABLE)), "--text-encoder", "team/tiny"]) == 2
