@@ -58,3 +58,15 @@ def test_every_setting_is_documented():
     manual = "".join(page.read_text("utf-8") for page in PAGES)
     settings = {key for method in METHODS.values() for key in settings_of(method)}
     assert [key for key in settings if f"`{key}" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    "command", ["app", "inspect", "run", "export", "predict", "compare", "benchmark"]
+)
+def test_every_flag_is_documented(command, capsys):
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    flags = set(re.findall(r"--[a-z][a-z-]*[a-z]", capsys.readouterr().out))
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    assert len(flags) > 2
+    assert {flag for flag in flags if flag not in manual} == set()

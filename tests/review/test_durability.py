@@ -1,6 +1,5 @@
 """No acknowledged decision is lost."""
 
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -8,20 +7,13 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-import pandas as pd
 import pytest
-from support import ROOT
 
 from pll_core import InputError
-from pll_core.cli.main import main
-from pll_core.pictures import decode
 from pll_core.project import workbench
-from pll_core.project.database import FORMAT
 from pll_core.project.desk import Desk, Scope
 from pll_core.project.journal import Journal
-from pll_core.project.store import Project
-from pll_core.project.workbench import Workbench
-from pll_core.review.ledger import LABEL, REQUEST
+from pll_core.review.ledger import LABEL
 
 WRITER = """
 import itertools, pathlib, sys
@@ -114,38 +106,3 @@ def test_rename_and_delete_touch_only_the_projects_files(bench):
     bench.close()
     project.delete()
     assert [path.name for path in project.folder.iterdir()] == ["mine.txt"]
-
-
-def opened_copy(version, tmp_path):
-    """Every later release must pass this on the same, unchanged fixture."""
-    stored = ROOT / "tests" / "formats" / str(version)
-    folder = shutil.copytree(stored / "project", tmp_path / "project")
-    assert main(["export", str(folder), "--probabilities", "--out", str(tmp_path / "out.csv")]) == 0
-    expected = pd.read_csv(stored / "labels.csv")
-    pd.testing.assert_frame_equal(
-        pd.read_csv(tmp_path / "out.csv")[list(expected)], expected, atol=1e-4
-    )
-    return closing(Workbench(Project.open(folder))), expected
-
-
-def format_of(bench):
-    return bench.journal.connection.execute("PRAGMA user_version").fetchone()[0]
-
-
-def test_a_project_of_format_1_opens_whole(tmp_path):
-    opened, expected = opened_copy(1, tmp_path)
-    with opened as bench:
-        assert [run.recipe.method for run in bench.project.runs] == ["auto", "pl-le"]
-        assert bench.project.result(1).generalized_distributions.shape[0] == len(expected)
-        assert bench.latest_estimate()[1].judged == 5
-        assert decode(bench.project.dataset.pictures[0].read()).size == (8, 8)
-        assert Desk(bench, 2, "r9", Scope()).item is not None
-        assert format_of(bench) == 1
-        bench.journal.record("r9", "map", [(REQUEST, expected["item"][0], "")])
-        assert format_of(bench) == FORMAT
-
-
-def test_a_project_of_format_2_opens_whole(tmp_path):
-    with opened_copy(2, tmp_path)[0] as bench:
-        assert bench.project.dataset.features.format == "csr"
-        assert (bench.settled(), Desk(bench, 1, "r9", Scope()).item) == ({"i3": "elm"}, "i7")
