@@ -1,6 +1,7 @@
 """Finding the columns of a wide table: one for each annotator, or one for each label."""
 
 import re
+from collections import defaultdict
 
 import numpy as np
 
@@ -86,15 +87,20 @@ def _sharing_words(columns: Columns, names: list[str]) -> list[str]:
         cells = Coded.distinct(columns.table.text(name).values[: 4 * MOST_LABELS])
         sets = label_sets(cells, expect_sets=False)
         words[name] = {word.casefold() for names_ in sets.values for word in names_}
-    return [
-        name
-        for name in names
-        if any(
-            2 * len(words[name] & words[o]) >= min(len(words[name]), len(words[o]))
-            for o in names
-            if o != name
-        )
-    ]
+    users = defaultdict(list)  # so that columns without a common word are never compared
+    for name, own in words.items():
+        for word in own:
+            users[word].append(name)
+
+    def shares_half(name: str) -> bool:
+        own, seen = words[name], {name}
+        for other in (other for word in own for other in users[word] if other not in seen):
+            if 2 * len(own & words[other]) >= min(len(own), len(words[other])):
+                return True
+            seen.add(other)
+        return False
+
+    return list(filter(shares_half, names))
 
 
 def _indicator_columns(columns: Columns, free: list[str], certain: bool) -> list[str]:
