@@ -74,7 +74,7 @@ def test(arguments: list[str]) -> None:
 
 
 def app(arguments: list[str]) -> None:
-    install("")
+    install("[encoders]")
     command = [PYTHON, "-m", "pll_core", "app", *arguments]
     if os.name == "posix":  # so that stopping this process stops the server
         sys.stdout.flush()
