@@ -24,12 +24,19 @@ from pll_core.ui import access, launch
 @pytest.fixture
 def contacts(monkeypatch):
     """Records each attempt to reach anyone, and lets none through."""
-    attempts = []
+    attempts, connect, socketpair = [], socket.socket.connect, socket.socketpair
 
     def refuse(*arguments, **options):
         attempts.append(arguments)
         raise OSError
 
+    def own_pair(*arguments):
+        """Every event loop has one, and on Windows one end connects to the other."""
+        with monkeypatch.context() as patch:
+            patch.setattr(socket.socket, "connect", connect)
+            return socketpair(*arguments)
+
+    monkeypatch.setattr(socket, "socketpair", own_pair)
     monkeypatch.setattr(socket, "getaddrinfo", refuse)
     monkeypatch.setattr(socket.socket, "connect", refuse)
     return attempts
