@@ -110,6 +110,7 @@ def table(project: Project, result: Result) -> None:
                 format="%d%%", min_value=0, max_value=100, width=130
             ),
             **dict.fromkeys(("Candidates", "Votes"), st.column_config.TextColumn(width=190)),
+            "Flags": st.column_config.TextColumn(width=110),
             "Reason": st.column_config.TextColumn(width=380),
         },
     )
