@@ -56,7 +56,7 @@ def simulated(n_items: int, n_labels: int) -> Dataset:
     return Dataset(
         tuple(f"item {n}" for n in range(n_items)),
         labels,
-        answers.tally(n_items, n_labels) > 0,
+        answers.named(n_items, n_labels),
         features,
         answers,
         tuple(f"annotator {n}" for n in range(ANNOTATORS)),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pll_core.arrays import Matrix
+from pll_core.arrays import Arrays, Matrix
 from pll_core.methods.auto import Auto
 from pll_core.methods.contract import Fit, Problem
 from pll_core.numerics.probability import normalised
@@ -64,6 +64,11 @@ def hedged(problem: Problem, fit: Fit) -> Fit:
         model=fit.model | {"trust": np.asarray(trust)},
         notes=[note, *fit.notes],
     )
+
+
+def trust_in(model: Arrays) -> float:
+    """Below 1 if `hedged` found that the features tell little."""
+    return float(model.get("trust", 1))
 
 
 def toward_even(distributions: Matrix, problem: Problem, trust: float) -> Matrix:

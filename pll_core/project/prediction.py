@@ -11,6 +11,7 @@ from pll_core.arrays import Features, described_rows
 from pll_core.dataset import Dataset, natural_key
 from pll_core.errors import InputError, quoted
 from pll_core.features.embedding import NONE, with_features
+from pll_core.methods.feature_check import trust_in
 from pll_core.methods.registry import build_method
 from pll_core.numerics.probability import leaders, random_choice
 from pll_core.progress import Progress
@@ -46,7 +47,7 @@ def predict(
     chances = build_method(result.recipe.method, result.recipe.settings).predict(model, features)
     names = np.array(sorted(known.labels, key=natural_key), dtype=object)  # the model's order
     chosen = random_choice(leaders(chances), np.random.default_rng(result.recipe.seed))
-    trust = float(model.get("trust", 1))  # less where the features were found to tell little
+    trust = trust_in(model)
     chances = trust * chances + (1 - trust) / len(names)
     described = described_rows(features)
     columns = {

@@ -75,13 +75,12 @@ def _collect_hdf5(file: str, group: Any, prefix: str, found: dict[str, Any]) -> 
     import h5py
 
     for name in group:
-        # A link could lead to another file on this machine.
-        if name.startswith("#") or not isinstance(group.get(name, getlink=True), h5py.HardLink):
+        if name.startswith("#") or _is_link(group, name):
             continue
         node = group[name]
         if "MATLAB_sparse" in node.attrs:
-            linked = (not isinstance(node.get(p, getlink=True), h5py.HardLink) for p in node)
-            if any(linked) or not all(map(_is_plain_matrix, node.values())):
+            linked = any(_is_link(node, part) for part in node)
+            if linked or not all(map(_is_plain_matrix, node.values())):
                 continue
             check_numbers(file, node["jc"].size, sum(part.size for part in node.values()))
             starts = node["jc"][:].astype(np.int64)
@@ -95,6 +94,13 @@ def _collect_hdf5(file: str, group: Any, prefix: str, found: dict[str, Any]) -> 
         elif _is_plain_matrix(node):
             check_numbers(file, max(node.shape, default=0), node.size)
             found[prefix + name] = np.asarray(node).T  # MATLAB stores columns first
+
+
+def _is_link(group: Any, name: str) -> bool:
+    """A link could lead to another file on this machine."""
+    import h5py
+
+    return not isinstance(group.get(name, getlink=True), h5py.HardLink)
 
 
 def _is_plain_matrix(node: Any) -> bool:

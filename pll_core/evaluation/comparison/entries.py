@@ -11,6 +11,7 @@ from pll_core.arrays import Arrays, Indices, Vector
 from pll_core.dataset import Dataset
 from pll_core.evaluation.cells import problem_of
 from pll_core.evaluation.comparison.held_out import chance_rates, credit, hidden_folds
+from pll_core.methods.feature_check import trust_in
 from pll_core.methods.registry import METHODS
 from pll_core.pipeline import run
 from pll_core.progress import Progress, part, silent
@@ -47,7 +48,7 @@ class Entry:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Entry":
-        return cls(**json.loads(arrays["json"].item()) | {n: arrays[n] for n in _PER_ITEM})
+        return cls(**json_value(arrays) | {n: arrays[n] for n in _PER_ITEM})
 
 
 def title_of(method: str) -> str:
@@ -106,10 +107,14 @@ def enter(
         home,
         earned / np.where(counted > 0, counted, np.nan),
         whole.seconds,
-        "trust" in whole.fit.model,
+        trust_in(whole.fit.model) < 1,
     )
 
 
 def json_array(value: Any) -> Arrays:
     """Plain values in a form that a project can keep."""
     return {"json": np.array(json.dumps(value))}
+
+
+def json_value(arrays: Arrays) -> Any:
+    return json.loads(arrays["json"].item())

@@ -17,7 +17,7 @@ from pll_core.methods.auto.linear import Linear, weights_of
 from pll_core.methods.auto.method import EVIDENCE, Auto, concluded
 from pll_core.methods.auto.smoother import leave_one_out, moments, weighted
 from pll_core.methods.contract import Fit, Problem
-from pll_core.methods.feature_check import toward_even
+from pll_core.methods.feature_check import toward_even, trust_in
 from pll_core.numerics.probability import leaders, random_choice
 
 _MOST_CHANGED = 0.02  # of the items, between two full fits
@@ -73,7 +73,7 @@ def updated(
     moved = np.flatnonzero(reach * np.maximum(doubt, 1e-9) > _UNNOTICED)
     part, distributions = after.bare.take(moved), fit.distributions.copy()
     chances = concluded(influence[moved] + evidence[moved], part, votes, model)
-    trust = float(model.get("trust", 1))
+    trust = trust_in(model)
     distributions[moved] = toward_even(chances, part, trust)
     predicted = fit.labels >= 0
     predicted[rows] = False

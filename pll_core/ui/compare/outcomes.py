@@ -1,6 +1,5 @@
 """Each method's outcome, stored on its own so that any visitor's choice of methods can use it."""
 
-import json
 from collections.abc import Sequence
 
 from pll_core.evaluation.cells import Row
@@ -11,6 +10,7 @@ from pll_core.evaluation.comparison.entries import (
     Entry,
     entries,
     json_array,
+    json_value,
 )
 from pll_core.evaluation.comparison.standings import Standings
 from pll_core.progress import Progress
@@ -82,6 +82,6 @@ def lacking_curves(project: Project, methods: Sequence[str]) -> list[str]:
 
 def stored_curves(project: Project, methods: Sequence[str]) -> Row | None:
     stored = filter(None, (project.derived(f"curves-{method}") for method in methods))
-    parts = [json.loads(arrays["json"].item()) for arrays in stored]
+    parts = [json_value(arrays) for arrays in stored]
     points = [point for part in parts for point in part["points"]]
     return parts[0] | {"points": points} if parts else None
