@@ -13,6 +13,7 @@ from scipy import sparse
 
 from pll_core.data.answers import Answers, SparseMatrix
 from pll_core.data.metadata import BOX, typed
+from pll_core.data.photos import Photo
 from pll_core.data.pictures import Picture
 from pll_core.data.receipt import Receipt
 from pll_core.runtime.array_types import Features, Indices, Mask, Matrix, rows_with_features
@@ -74,6 +75,7 @@ class Dataset:
     ids_are_positions: bool = False  # the files had no ids
     later_features: tuple[str, ...] = ()  # the columns that a project gained after its first
     picture_sources: tuple[str, ...] | None = None  # the originals' addresses, once in a project
+    photos: tuple[Photo, ...] | None = None  # the parents, where the items are boxes on photos
 
     def __post_init__(self) -> None:
         if sparse.issparse(given := vars(self)["candidates"]):

@@ -40,6 +40,7 @@ class Recipe:
     distinct_groups: bool = False
     prior: Prior | None = None
     label_weights: LabelWeights = ()
+    allow_none: bool = False
 
     def under(self, labels: LabelTable) -> "Recipe":
         """The recipe with the labels' present names. One that was merged away loses its weight."""

@@ -50,8 +50,9 @@ def write_run(folder: Path, result: Result, table: LabelTable) -> tuple[str, dic
 def _record_of(recipe: Recipe) -> dict[str, Any]:
     """The recipe as plain values. The prior's table is among the arrays."""
     record = {name: value for name, value in vars(recipe).items() if name != "prior"}
-    if not recipe.label_weights:
-        record.pop("label_weights", None)
+    for name in ("label_weights", "allow_none"):
+        if not record.get(name):
+            record.pop(name, None)
     if prior := recipe.prior:
         record["prior"] = [prior.name, prior.digest, prior.labels]
     return record

@@ -42,7 +42,9 @@ class Problem:
     the fixed labels, from gold and decisions. `allowed` limits what may be proposed. Items that
     share a `groups` index must get different labels. `prior` has another model's log-odds, centred
     in each row, and zeros for the items that it does not cover. An item gets the label whose
-    probability is largest once multiplied by `label_weights`.
+    probability is largest once multiplied by `label_weights`. `none` is the column that stands for
+    "none of the candidates": nobody's candidate, but open to every item and any number of times in
+    a group. `cues` are log-factors on the candidates, from what a caption says about them.
     """
 
     candidates: Mask
@@ -54,6 +56,8 @@ class Problem:
     cache: FitCache = field(default_factory=FitCache)
     prior: Matrix | None = None
     label_weights: Vector | None = None
+    none: int = -1
+    cues: Matrix | None = None
 
     def weighted(self, distributions: Matrix) -> Matrix:
         """The distributions by which the labels are chosen."""
@@ -94,7 +98,9 @@ class Problem:
 
     def constraints_only(self) -> "Problem":
         """The problem without its features and answers, which is cheap to `take` from."""
-        return Problem(self.candidates, self.fixed, allowed=self.allowed, groups=self.groups)
+        return Problem(
+            self.candidates, self.fixed, allowed=self.allowed, groups=self.groups, none=self.none
+        )
 
     @property
     def size(self) -> Size:
@@ -128,6 +134,8 @@ class Problem:
             self.cache,
             None if self.prior is None else self.prior[rows],
             self.label_weights,
+            self.none,
+            None if self.cues is None else self.cues[rows],
         )
 
 
