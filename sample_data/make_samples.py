@@ -10,12 +10,17 @@ import zipfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import cast_scenes
 import numpy as np
 from draw_faces import CAST, draw_face
+from draw_scenes import draw_scene
 from PIL import Image, ImageDraw
 from sklearn.datasets import load_digits
 
+from pll_core.data.outcomes import NONE, NOT_A_FACE
+
 COVER = (600, 240)
+COVER_SCENE = 3
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -57,6 +62,30 @@ def make_faces(folder: Path, rng: np.random.Generator) -> None:
     write_csv(folder / "captions.csv", ("item", "candidates", "group"), rows)
     write_csv(folder / "truth.csv", ("item", "label"), truth)
     write_pictures(folder, pictures, "jpg", Image.Resampling.BICUBIC)
+
+
+def make_scenes(folder: Path, rng: np.random.Generator) -> None:
+    """Group photos with a caption each, a box for each face, and the list of names."""
+    captions, boxes, truth = [], [], []
+    folder.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(folder / "photos.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for number, scene in enumerate(list(cast_scenes.scenes(rng)), 1):
+            photo = f"scene-{number:02}.jpg"
+            image, found = draw_scene(scene.people, scene.place, rng, clock=scene.clock)
+            image.save(stream := io.BytesIO(), "JPEG", quality=72, optimize=True)
+            archive.writestr(zipfile.ZipInfo(photo), stream.getvalue())
+            captions.append((photo, scene.caption))
+            labels = [name or NONE for name in scene.names] + [NOT_A_FACE] * scene.clock
+            for place, (box, label) in enumerate(zip(found, labels, strict=True)):
+                if place != scene.missed:
+                    boxes.append((item := f"face-{len(boxes) + 1:03}", photo, *box))
+                    truth.append((item, label))
+            if number == COVER_SCENE:
+                image.crop((0, 80, 720, 368)).resize(COVER).save(folder / "cover.jpg", quality=88)
+    write_csv(folder / "captions.csv", ("photo", "caption"), captions)
+    write_csv(folder / "boxes.csv", ("item", "photo", "x", "y", "w", "h"), boxes)
+    write_csv(folder / "truth.csv", ("item", "label"), truth)
+    (folder / "names.txt").write_text("".join(f"{name}\n" for name in cast_scenes.CAST), "utf-8")
 
 
 def make_digits(folder: Path, rng: np.random.Generator) -> None:
@@ -124,9 +153,13 @@ def make_points(folder: Path, rng: np.random.Generator) -> None:
 
 
 def main(folder: Path) -> None:
-    for seed, (name, make) in enumerate(
-        (("faces", make_faces), ("digits", make_digits), ("points", make_points))
-    ):
+    sets = {
+        "faces": make_faces,
+        "digits": make_digits,
+        "points": make_points,
+        "scenes": make_scenes,
+    }
+    for seed, (name, make) in enumerate(sets.items()):
         make(folder / name, np.random.default_rng(seed))
 
 

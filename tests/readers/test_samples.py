@@ -11,7 +11,7 @@ from pll_core.readers.samples import SAMPLES
 def test_the_script_makes_the_committed_tables(tmp_path):
     subprocess.run([sys.executable, FOLDER / "make_samples.py", tmp_path], check=True)
     tables = list(tmp_path.glob("*/*.csv"))
-    assert len(tables) == 7
+    assert len(tables) == 10
     for table in tables:
         assert table.read_text() == (FOLDER / table.relative_to(tmp_path)).read_text()
 
