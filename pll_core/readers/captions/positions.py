@@ -1,0 +1,277 @@
+"""Reading where a caption says that each person is: "from left", "(right)", "back row"."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from pll_core.data.caption_cues import BACK, CENTRE, FRONT, LEFT, PICTURED, RIGHT, Cue
+from pll_core.readers.captions.vocabulary import (
+    ABBREVIATED_TITLES,
+    CALENDAR,
+    RELATIVES,
+    TITLES,
+    word_set,
+)
+
+Extent = tuple[int, int]
+
+_ORDINALS = {
+    word: number
+    for number, words in enumerate(
+        ["first 1st", "second 2nd", "third 3rd", "fourth 4th", "fifth 5th", "sixth 6th",
+         "seventh 7th", "eighth 8th", "ninth 9th", "tenth 10th"], 1)
+    for word in words.split()
+}  # fmt: skip
+_SIDES = {
+    word: side
+    for side, words in {
+        LEFT: "left l leftmost links li gauche izquierda izq sinistra esquerda",
+        RIGHT: "right r rightmost rechts re droite derecha destra direita",
+        CENTRE: "centre center middle c ctr mitte centro midden milieu",
+    }.items()
+    for word in words.split()
+}
+_ROWS = dict.fromkeys(("back", "rear", "top", "standing", "behind", "above", "hinten"), BACK)
+_ROWS |= dict.fromkeys(
+    ("front", "bottom", "seated", "sitting", "kneeling", "below", "vorne"), FRONT
+)
+_FILLERS = word_set(
+    """at on in to the from far extreme row pictured seen shown is are and of photo picture
+    foreground background a au la el al im"""
+)
+_NTH = "|".join(_ORDINALS)
+_TO = r" ?(?:to|[-–—/>→]{1,2}) ?"
+_ORDER = (
+    rf"(?P<circle>(?:anti-?|counter-?)?clockwise(?: from(?: the)?(?: (?:top|bottom|upper|lower|far"
+    rf"|front|back|left|right|cent(?:re|er)))+)?)"
+    rf"|(?P<left>(?:from (?:the )?)?(?:left|l\.?)[ -]?{_TO}(?:right|r\b\.?)"
+    rf"|from (?:the )?(?:far )?(?:left|l\b)"
+    r"|ltr\b|v\. ?l\.(?: ?n\. ?r\.)?|vlnr|von links(?: nach rechts)?|van links naar rechts"
+    r"|de gauche [àa] droite|de izquierda a derecha|da sinistra(?: a destra)?"
+    r"|da esquerda para a direita)"
+    rf"|(?P<right>(?:from (?:the )?)?(?:right|r\.?)[ -]?{_TO}(?:left|l\b\.?)"
+    rf"|from (?:the )?(?:far )?(?:right|r\b)"
+    r"|v\. ?r\.(?: ?n\. ?l\.)?|von rechts(?: nach links)?|de droite [àa] gauche"
+    r"|de derecha a izquierda|da destra(?: a sinistra)?)"
+)
+_ROW = (
+    rf"(?P<row>(?:back|rear|top|front|bottom|middle|cent(?:re|er)|last|{_NTH}) row|row (?:\d|one"
+    rf"|two|three|four)\b"
+    rf"|(?:{'|'.join(_ROWS)}|middle)(?= ?:| are\b|,? \(?(?:from|left to|l ?[-–] ?r|l to r)))"
+)
+_MARKER = re.compile(rf"(?<![\w.])(?:(?P<nth>(?:{_NTH}) )?(?:{_ORDER})|{_ROW})", re.IGNORECASE)
+_ASIDE = re.compile(
+    r"(?:['’]s)?\s*(?:[(\[]([^()\[\]]{1,70})[)\]]|[,–—-]\s*([\w -]{1,40})(?=[,.;:()–—]|$))"
+)
+_UNMARKED = re.compile(
+    rf" (?:is |stands |sits )?((?:(?:on|at|in|to) (?:the )?(?:far )?|(?:{_NTH}) from (?:the )?)"
+    r"(?:left|right|middle|cent(?:re|er)|back|front))(?= ?(?:[,.;)]|$|and\b|with\b))",
+    re.IGNORECASE,
+)
+_LEADING = re.compile(
+    r"(?:^|[.;,:] |\band |\bwith |\bwhile )(?:\(([\w ,.-]{1,30})\)|([\w -]{1,40}?)(?: ?[:,–—]| is"
+    r"| stands| sits))"
+    r"\s+((?:[\w.'’-]+ ){0,4})$",
+    re.IGNORECASE,
+)
+_UNNAMED = re.compile(
+    r"\b(?:unknown|unidentified|unnamed|unrecorded|not (?:known|identified)|n\.? ?n\b"
+    r"|(?:me|myself|an? (?:\w+ )?(?:friend|guest|man|woman|boy|girl|child|interpreter|aide))"
+    r"(?= ?(?:[,;.]|and\b|&|$)))|(?<![\w?(])\?+",
+    re.IGNORECASE,
+)
+_SEPARATOR = re.compile(r"[,;&/\n]|\b(?:and|und|et|y|e|en|with)\b", re.IGNORECASE)
+_BRACKETS = re.compile(r"\([^()]{0,80}\)|\[[^\[\]]{0,80}\]")
+_STOP = re.compile(r"(\w{0,12})[)\]\"”]?[.!?][)\"”]?(?:\s|$)|\n\s*\n")
+_SHORTENED = ABBREVIATED_TITLES | {"jr", "sr", "st", "mt", "no", "vs", "co", "inc", "ca", "dept"}
+_REACH = 160  # letters between two names of one list
+
+
+def ends_sentence(gap: str) -> bool:
+    """Whether a sentence ends in this text between two names."""
+    for stop in _STOP.finditer(gap):
+        word = (stop[1] or "").casefold()
+        dated = word in CALENDAR and gap[stop.end() : stop.end() + 1].isdigit()
+        if not (
+            word in _SHORTENED or dated or (len(word) == 1 and stop[0][1] == "." and word.isalpha())
+        ):
+            return True
+    return False
+
+
+def _position(phrase: str) -> Cue | None:
+    """The position that a few words give, if they say nothing else."""
+    words = re.findall(r"\d+(?:st|nd|rd|th)|[^\W\d]+|\d+", phrase.casefold())
+    sides = [_SIDES[word] for word in words if word in _SIDES]
+    rows = [_ROWS[word] for word in words if word in _ROWS]
+    ranks = [
+        _ORDINALS.get(w) or int(w)
+        for w in words
+        if w in _ORDINALS or (w.isdecimal() and len(w) < 3)
+    ]
+    rest = [word for word in words if word not in _FILLERS]
+    if len(rest) != len(sides) + len(rows) + len(ranks) or not (sides or rows):
+        return None
+    if ("from" in words and not ranks) or {LEFT, RIGHT} <= set(sides):
+        return None  # the start of a list
+    if "row" in words and (before := words[words.index("row") - 1]) not in _ROWS:
+        if before not in _ORDINALS and before not in _SIDES:
+            return None
+        return Cue()  # a row in between says only that the person is pictured
+    side = CENTRE if CENTRE in sides else "".join(sides[:1])
+    return Cue(side, ranks[0] if ranks and side in (LEFT, RIGHT) else 0, 0, rows[0] if rows else 0)
+
+
+def _after(text: str, end: int, limit: int) -> tuple[Cue | None, int]:
+    """The position that follows a name, and where its words end."""
+    limit, at = min(limit, end + _REACH), end
+    if found := _UNMARKED.match(text, end, limit + 1):
+        return _position(found[1]), found.end()
+    cues = []
+    for _ in range(3):  # as in "Ann Lee, 34, of Leeds, left,"
+        if not (found := _ASIDE.match(text, at, limit + 1)) or found.end() > limit:
+            break
+        parts = [found[1] or found[2], *(found[1] or "").split(",")]
+        if text[found.end() : found.end() + 1] == ":":
+            break
+        if (cue := next((c for c in map(_position, parts) if c is not None), None)) is not None:
+            cues.append(cue)
+            end = found.end()
+        elif cues:
+            break
+        at = found.end()
+    if not cues:
+        return None, end
+    return Cue._make(max(values) for values in zip(*cues, strict=True)), end
+
+
+def _before(text: str, start: int, limit: int) -> Cue | None:
+    """The position that leads up to a name, as in "At left, Ann Lee"."""
+    gap = text[max(limit, start - 80) : start]
+    at = 0
+    while found := _LEADING.search(gap, at):
+        if (cue := _position(found[1] or found[2])) is not None and not _SEPARATOR.search(found[3]):
+            return cue
+        at = found.start() + 1
+    return None
+
+
+@dataclass
+class _List:
+    """The names after a marker such as "back row, from left". None is a person without a name."""
+
+    start: int
+    end: int
+    side: str = ""
+    row: str = ""
+    members: list[int | None] = field(default_factory=list)
+
+
+def positions(text: str, names: Sequence[Extent]) -> list[str]:
+    """The cue for each name, or "" where the caption gives no position."""
+    cues: list[Cue | None] = []
+    taken, read_to = [], 0
+    for number, (start, end) in enumerate(names):
+        limit = names[number + 1][0] if number + 1 < len(names) else len(text)
+        leading = _before(text, start, read_to)
+        cue, read_to = (leading, end) if leading and leading.side else _after(text, end, limit)
+        cues.append(leading if cue is None else cue)
+        taken.append((start, read_to))
+    lists = _markers(text, taken)
+    _fill(lists, text, taken)
+    rows = _row_numbers([each.row for each in lists if each.members])
+    side = LEFT
+    for each in lists:
+        side = each.side or side
+        for rank, member in enumerate(each.members, 1):
+            if member is None:
+                continue
+            own, row = cues[member], rows.get(each.row, 0)
+            if side != "circle" and len(each.members) > 1:
+                cues[member] = Cue(side, rank, len(each.members), row)
+            elif own is None or not own.side:
+                cues[member] = Cue(each.side * (side != "circle"), row=row)
+    return ["" if cue is None else str(cue) or PICTURED for cue in cues]
+
+
+def _markers(text: str, taken: Sequence[Extent]) -> list[_List]:
+    """The places where a list starts. "Back row, from left" is one of them."""
+    lists: list[_List] = []
+    for found in _MARKER.finditer(text):
+        before = bisect_left(taken, (found.start() + 1,)) - 1
+        if found["nth"] or (before >= 0 and found.start() < taken[before][1]):
+            continue
+        side = next((name for name in (LEFT, RIGHT, "circle") if found[name]), "")
+        row = (found["row"] or "").casefold()
+        last = lists[-1] if lists else None
+        if last and found.start() - last.end < 12 and (before < 0 or taken[before][0] < last.start):
+            last.end, last.side, last.row = found.end(), last.side or side, last.row or row
+        else:
+            lists.append(_List(found.start(), found.end(), side, row))
+    return lists
+
+
+def _fill(lists: list[_List], text: str, names: Sequence[Extent]) -> None:
+    """Give each list its members: those after its marker, those before it, or both."""
+    slots: list[tuple[int, int, int | None]] = [(*name, n) for n, name in enumerate(names)]
+    for found in _UNNAMED.finditer(text) if lists else ():
+        before = bisect_left(names, (found.start() + 1,)) - 1
+        if before < 0 or names[before][1] <= found.start():
+            slots.append((*found.span(), None))
+    slots.sort(key=lambda slot: slot[0])
+    starts, free = [slot[0] for slot in slots], 0
+    for number, each in enumerate(lists):
+        first = bisect_left(starts, each.end)
+        last = (
+            bisect_left(starts, lists[number + 1].start) if number + 1 < len(lists) else len(slots)
+        )
+        lead = text[slots[first - 1][1] : each.start] if first > free else "."
+        tail = text[each.end : slots[first][0]] if first < last else ""
+        follows = (
+            first < last
+            and len(tail) < _REACH
+            and not ends_sentence(tail.lstrip(".") if lead.strip(" ,(") else tail)
+        )
+        attached = not lead.strip(" ,([") and not tail.lstrip(") ").startswith(":")
+        begin = stop = first
+        if attached or (not follows and first > free and not ends_sentence(lead.rstrip(". (["))):
+            begin -= 1
+            while begin > free and _continues(text[slots[begin - 1][1] : slots[begin][0]], False):
+                begin -= 1
+        if follows and first - begin <= 1:
+            stop, closed = first + 1, False
+            while stop < last and _continues(
+                gap := text[slots[stop - 1][1] : slots[stop][0]], closed
+            ):
+                closed = _SEPARATOR.findall(_BRACKETS.sub("", gap))[-1].strip(",;/\n") != ""
+                stop += 1
+        each.members, free = [slot[2] for slot in slots[begin:stop]], max(stop, free)
+
+
+def _continues(gap: str, closed: bool) -> bool:
+    """Whether the name after this gap is in the same list. After "and", a list usually ends."""
+    if len(gap) > _REACH:
+        return False
+    gap = _BRACKETS.sub("", gap)
+    parts = _SEPARATOR.split(gap)
+    if len(parts) < 2 or ends_sentence(gap):
+        return False
+    opening, words = parts[0].split(), parts[-1].replace(".", " ").split()
+    if opening and opening[0].casefold() not in ("of", "from", ".") and not opening[0].istitle():
+        return False
+    if words and words[-1].casefold() in ("of", "by", "for", "to", "about", "after", "at"):
+        return False
+    titled = all(w.istitle() or w.casefold() in TITLES | RELATIVES for w in " ".join(parts).split())
+    return titled or not closed
+
+
+def _row_numbers(rows: Sequence[str]) -> dict[str, int]:
+    """Number the rows from the back. A caption lists them from the back or from the front."""
+    rows = list(dict.fromkeys(filter(None, rows)))
+    known = [BACK if row == "last row" else _ROWS.get(row.split()[0], 0) for row in rows]
+    if len(rows) < 2:
+        return dict(zip(rows, known, strict=True))
+    if not (known[0] == BACK or (known[-1] == FRONT and known[0] != FRONT)):
+        rows.reverse()
+    return {row: min(number, FRONT) for number, row in enumerate(rows, BACK)} | {rows[-1]: FRONT}

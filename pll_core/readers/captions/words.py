@@ -1,0 +1,85 @@
+"""A caption's words, and the form in which names are compared."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # each sign of these scripts counts as a word
+_LETTER = rf"(?:[^\W\d_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])"
+_WORD = re.compile(rf"[{_UNSPACED}]|{_LETTER}+(?:['’](?![sS]\b){_LETTER}+)*")
+_PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "æ": "ae", "'": "", "’": ""})
+_ACCENT = re.compile("[\u0300-\u036f]")
+_WITHIN_NAME = re.compile(r"""[ \t\xa0"“”·・-]{0,3}""")
+
+Key = tuple[str, ...]
+
+
+class Word(NamedTuple):
+    text: str
+    key: str
+    start: int
+    end: int
+
+
+class Span(NamedTuple):
+    """The words from `first` up to, but without, `stop`."""
+
+    first: int
+    stop: int
+
+
+@lru_cache(maxsize=2**16)
+def folded(word: str) -> str:
+    """A word without letter case, accents and apostrophes."""
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", word.casefold())).translate(_PLAIN)
+
+
+def key_of(name: str) -> Key:
+    return tuple(map(folded, _WORD.findall(name)))
+
+
+def is_initial(key: str) -> bool:
+    return len(key) == 1 and key.upper() != key
+
+
+class Caption:
+    """`cased` says whether capitals mark its names, as they do not if it has only one case."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text = unicodedata.normalize("NFC", text)
+        self.words = [Word(m[0], folded(m[0]), *m.span()) for m in _WORD.finditer(text)]
+        self.keys = [word.key for word in self.words]
+        long = [word.text for word in self.words if len(word.text) > 1]
+        capitals = sum(map(str.isupper, long))
+        self.cased = capitals <= 0.7 * len(long) and any(w[0].isupper() for w in long)
+
+    def key(self, place: int) -> str:
+        """The word at this place, folded; "" beyond either end."""
+        return self.keys[place] if 0 <= place < len(self.keys) else ""
+
+    def gap(self, place: int) -> str:
+        """What stands between the word at this place and the one before it."""
+        start = self.words[place - 1].end if place > 0 else 0
+        return self.text[start : self.words[place].start if place < len(self.words) else None]
+
+    def joined(self, place: int) -> bool:
+        """Whether this word and the one before it could be parts of one name."""
+        if not 0 < place < len(self.words):
+            return False
+        gap = self.gap(place)
+        if len(self.keys[place - 1]) == 1 or self.keys[place - 1] in ("st", "ste"):
+            gap = gap.removeprefix(".")
+        if self.keys[place] in ("jr", "sr"):
+            gap = gap.removeprefix(",")
+        return gap == " " or (gap != " - " and _WITHIN_NAME.fullmatch(gap) is not None)
+
+    def capitalised(self, place: int) -> bool:
+        return 0 <= place < len(self.words) and not self.words[place].text[0].islower()
+
+    def extent(self, span: Span) -> tuple[int, int]:
+        return self.words[span.first].start, self.words[span.stop - 1].end
+
+    def written(self, span: Span) -> str:
+        start, end = self.extent(span)
+        return " ".join(self.text[start:end].split())
