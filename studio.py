@@ -1,6 +1,7 @@
 """Set up `.venv` if it needs it, then run the app or the tests.
 
     python studio.py          opens the app; further arguments go to `pll app`
+    python studio.py faces    installs dlib, and asks whether to download its face models
     python studio.py test     runs the linters and the tests; further arguments go to pytest
 
 It uses only the standard library, so that it runs on a fresh machine.
@@ -20,6 +21,9 @@ CPU_WHEELS = "https://download.pytorch.org/whl/cpu"
 TESTED_TORCH = "torch==2.13.0+cpu"  # taken if pip's own indexes have it
 TESTED_TORCHVISION = "torchvision==0.28.0"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+CONDAS = ("micromamba", "mamba", "conda")
+DLIB = "dlib >=20 cpu*"  # conda would prefer a CUDA build, and earlier ones fail with NumPy 2
+DLIB_HOME = SCRIPTS.parent / "dlib"
 
 
 def succeeds(*command: str, quiet: bool = False) -> bool:
@@ -29,6 +33,10 @@ def succeeds(*command: str, quiet: bool = False) -> bool:
 def must(*command: str) -> None:
     if not succeeds(*command):
         sys.exit(f"This step failed: {' '.join(command)}")
+
+
+def output(*command: str) -> str:
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
 
 
 def install(extras: str) -> None:
@@ -83,11 +91,71 @@ def install_torchvision() -> None:
         succeeds(*pip, "--target", str(folder), TESTED_TORCHVISION)
 
 
+def install_dlib(*test_packages: str) -> bool:
+    """Get conda-forge's build if a conda is on PATH, since PyPI has only the source.
+
+    It comes in an environment of its own, which `.venv` searches after its own packages.
+    """
+    if not (conda := next(filter(None, map(shutil.which, CONDAS)), None)):
+        return False
+    site = "import sysconfig; print(sysconfig.get_path('purelib'))"
+    link = Path(output(PYTHON, "-c", site), "dlib-from-conda.pth")
+    if link.exists() and all(any(DLIB_HOME.glob(f"conda-meta/{n}-*")) for n in test_packages):
+        return True
+    version = output(PYTHON, "-c", "import sys; print('%d.%d' % sys.version_info[:2])")
+    shutil.rmtree(DLIB_HOME, ignore_errors=True)
+    link.unlink(missing_ok=True)
+    print("Installing dlib from conda-forge.", flush=True)
+    source = ("--override-channels", "--channel", "conda-forge")
+    create = (conda, "create", "--yes", "--quiet", "--prefix", str(DLIB_HOME), *source)
+    if not succeeds(*create, f"python={version}", DLIB, *test_packages):
+        return False
+    python = DLIB_HOME / ("python.exe" if os.name == "nt" else "bin/python")
+    lines = [output(str(python), "-c", site)]
+    if os.name == "nt":
+        lines.append(f"import os; os.add_dll_directory({str(DLIB_HOME / 'Library' / 'bin')!r})")
+    if (runtime := DLIB_HOME / "lib" / "libstdc++.so.6").exists():
+        # Otherwise NumPy loads the system's first, which may be too old for dlib.
+        lines.append(f"import ctypes; ctypes.CDLL({str(runtime)!r})")
+    link.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    if succeeds(PYTHON, "-c", "import numpy, dlib"):
+        return True
+    link.unlink()
+    return False
+
+
+def install_exiftool() -> None:
+    """It judges our XMP sidecars. Without it, those tests are skipped."""
+    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    command = ("apt-get", "install", "-y", "-qq", "libimage-exiftool-perl")
+    wanted = as_root and shutil.which("apt-get") and not shutil.which("exiftool")
+    if wanted and not succeeds(*command, quiet=True):
+        succeeds("apt-get", "update", "-qq")
+        succeeds(*command)
+
+
+def faces(arguments: list[str]) -> None:
+    install("[encoders]")
+    if not (succeeds(PYTHON, "-c", "import dlib", quiet=True) or install_dlib()):
+        print(
+            "Compiling dlib, which needs CMake and a C++ compiler, and takes about ten minutes. "
+            "With micromamba or conda on PATH, a ready build is used instead.",
+            flush=True,
+        )
+        must(PYTHON, "-m", "pip", "install", "--quiet", "--editable", ".[faces]")
+    sys.exit(
+        subprocess.run([PYTHON, "-m", "pll_core", "faces", *arguments], check=False).returncode
+    )
+
+
 def test(arguments: list[str]) -> None:
     install("[dev,encoders,cluster]")
     install_browser()
     install_firefox()
     install_torchvision()
+    install_exiftool()
+    if not install_dlib("face_recognition_models") and any(map(shutil.which, CONDAS)):
+        sys.exit("dlib could not be installed from conda-forge, so the faces cannot be tested.")
     must(PYTHON, "-m", "ruff", "check", ".")
     must(PYTHON, "-m", "ruff", "format", "--check", ".")
     must(PYTHON, "-m", "mypy")
@@ -110,5 +178,7 @@ if __name__ == "__main__":
         sys.exit("PLL Studio needs Python 3.11 or newer.")
     if sys.argv[1:2] == ["test"]:
         test(sys.argv[2:])
+    elif sys.argv[1:2] == ["faces"]:
+        faces(sys.argv[2:])
     else:
         app(sys.argv[1:])

@@ -36,6 +36,17 @@ def add_inputs(parser: argparse.ArgumentParser, nargs: str = "+") -> None:
         metavar="FILE",
         help="labels that you already know; they are held fixed",
     )
+    add = parser.add_argument_group("photos with captions").add_argument
+    add("--faces", action="store_true", help="find the faces, and name them from the captions")
+    add(
+        "--boxes",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="a table or COCO file of boxes, or photos with XMP regions; named ones are held fixed",
+    )
+    add("--names", type=Path, metavar="FILE", help="the names to look for, one on each line")
     add = parser.add_argument_group("correcting what is detected").add_argument
     add("--layout", choices=("candidates", "long", "wide", "indicator", "lists"))
     add(

@@ -23,7 +23,7 @@ _MAX_SUGGESTIONS = 30
 
 def add(options: Namespace) -> None:
     project = Project.open(options.project)
-    if not (options.inputs or options.items or options.truth or options.gold):
+    if not (options.inputs or options.items or options.boxes or options.truth or options.gold):
         raise InputError("Name a file of answers, or give --items, --gold or --truth.")
     new = storable(read_inputs(options, project.dataset))
     say(new.receipt.without_notes())

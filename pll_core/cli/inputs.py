@@ -13,7 +13,14 @@ from pll_core.readers.tables.role_names import MANY_COLUMNS
 
 
 def input_files(options: Namespace) -> list[Path | None]:
-    return [*options.inputs, *options.items, options.truth, options.gold]
+    return [
+        *options.inputs,
+        *options.items,
+        *options.boxes,
+        options.names,
+        options.truth,
+        options.gold,
+    ]
 
 
 def read_inputs(options: Namespace, existing: Dataset | None = None) -> Dataset:
@@ -33,7 +40,11 @@ def read_inputs(options: Namespace, existing: Dataset | None = None) -> Dataset:
         header=options.header,
         transpose=options.transpose,
         sheet=options.sheet,
+        faces=options.faces,
+        boxes=options.boxes,
+        names=options.names,
         existing=existing,
+        progress=ProgressLine(),
     )
 
 

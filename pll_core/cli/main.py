@@ -93,6 +93,9 @@ def build_parser() -> argparse.ArgumentParser:
         help="keep the data and the run in this project folder, in place of any data there",
     )
 
+    faces = command("faces", "faces", "check that faces can be found, and get the models for it")
+    faces.add_argument("--yes", action="store_true", help="agree to download the models")
+
     project_arguments.add_commands(command)
     measuring_arguments.add_commands(command)
     return parser

@@ -31,7 +31,8 @@ from pll_core.runtime.open_workers import workers
 def _describe(dataset: Dataset) -> str:
     counts = dataset.summary()
     voting = () if dataset.answers is None else ("annotator", "answer")
-    parts = [counted(counts[f"{noun}s"], noun) for noun in ("item", *voting, "feature")]
+    photos = () if dataset.photos is None else ("photo",)
+    parts = [counted(counts[f"{noun}s"], noun) for noun in (*photos, "item", *voting, "feature")]
     return (
         f"{dataset.receipt}\n{', '.join(parts)}; "
         f"{counted(counts['ambiguous_items'], 'item')} with several candidates.\n"

@@ -12,7 +12,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from pll_core.data.answers import Answers, SparseMatrix
-from pll_core.data.metadata import BOX, typed
+from pll_core.data.metadata import BOX, PHOTO_COLUMNS, typed
 from pll_core.data.photos import Photo
 from pll_core.data.pictures import Picture
 from pll_core.data.receipt import Receipt
@@ -128,6 +128,10 @@ class Dataset:
         return {item: row for row, item in enumerate(self.items)}
 
     @cached_property
+    def photo_by_id(self) -> dict[str, Photo]:
+        return {photo.id: photo for photo in self.photos or ()}
+
+    @cached_property
     def has_features(self) -> Mask:
         """The items that have any feature value."""
         if self.features is None:
@@ -157,6 +161,8 @@ class Dataset:
 
         Points' coordinates are left out while they are the features.
         """
+        if self.photos is not None and self.parents is not None and self.boxes is not None:
+            return self._photo_columns(self.parents, self.boxes)
         columns = {} if self.parents is None else {"parent": pa.array(self.parents)}
         for name, values in zip(BOX, () if self.boxes is None else self.boxes.T, strict=False):
             columns[name] = pa.array(values, from_pandas=True).cast(pa.string()).fill_null("")
@@ -164,6 +170,21 @@ class Dataset:
             points = {name.casefold() for name in self.feature_names[:4]} <= {"x", "y", "z"}
             names = [n for n in table.column_names if not (points and n in self.feature_names)]
             columns = {name: table[name] for name in names} | columns
+        return columns
+
+    def _photo_columns(self, parents: Sequence[str], boxes: Matrix) -> dict[str, Any]:
+        """The photo and the box in its pixels, and then the metadata."""
+        photos = map(self.photo_by_id.get, parents)
+        sizes = np.array([photo.size if photo else (np.nan, np.nan) for photo in photos], float)
+        pixels = (boxes * np.tile(sizes.reshape(-1, 2), 2)).round()
+        numbers = (pa.array(values, from_pandas=True).cast(pa.int64()) for values in pixels.T)
+        cells = [
+            pa.array(parents, pa.string()),
+            *(n.cast(pa.string()).fill_null("") for n in numbers),
+        ]
+        columns, table = dict(zip(PHOTO_COLUMNS, cells, strict=True)), self.metadata_table
+        if table is not None:
+            columns |= {"own " * (n in PHOTO_COLUMNS) + n: table[n] for n in table.column_names}
         return columns
 
     def label_indices(self, names: Sequence[str] | None) -> Indices:
@@ -237,6 +258,7 @@ class Dataset:
             "features": 0 if self.features is None else self.features.shape[1],
             "ambiguous_items": int((sizes > 1).sum()),
             "unanswered_items": int((sizes == 0).sum()),
+            **({} if self.photos is None else {"photos": len(self.photos)}),
             **self.receipt.to_dict(),
             "metadata": list(self.other_columns()),
         }

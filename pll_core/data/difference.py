@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -63,6 +63,14 @@ class Difference:
     def items(self) -> Counts:
         shared = len(self._shared[0])
         return Counts(len(self.after.items) - shared, 0, len(self.before.items) - shared)
+
+    @cached_property
+    def photos(self) -> Counts:
+        """A photo is replaced if it has another caption, other names, or another file."""
+        old, new = self.before.photo_by_id, self.after.photo_by_id
+        shared = [(old[name], photo) for name, photo in new.items() if name in old]
+        replaced = sum(replace(a, picture=None) != replace(b, picture=None) for a, b in shared)
+        return Counts(len(new) - len(shared), replaced, len(old) - len(shared))
 
     @cached_property
     def _answer_rows(self) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -184,6 +192,8 @@ class Difference:
         numbers = [
             (self.answers.new, f"new {noun}"),
             (self.items.new, "new item"),
+            (self.photos.new, "new photo"),
+            (self.photos.replaced, "updated photo"),
             (self.answers.replaced, f"replaced {noun}"),
             (sum(name not in known for name in self.after.annotators), "new annotator"),
         ]
@@ -198,6 +208,7 @@ class Difference:
     def losses(self) -> list[str]:
         """What `after` lacks, such as "2,000 answers"."""
         numbers = [(self.answers.lost, _noun(self.before)), (self.items.lost, "item")]
+        numbers.append((self.photos.lost, "photo"))
         losses = [counted(number, words) for number, words in numbers if number]
         losses += _listed(self._labels[1], "label") + _listed(self._feature_columns[1], "feature")
         return losses + [f"the {what} of {items}" for what, items in self._affected("lost")]

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 BOX = ("box_x", "box_y", "box_w", "box_h")
+PHOTO_COLUMNS = ("photo", "x", "y", "w", "h")
 MAX_METADATA_FEATURES = 12  # more numeric columns than this were meant as features
 
 

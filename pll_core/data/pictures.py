@@ -3,6 +3,7 @@
 import io
 import json
 import lzma
+import math
 import struct
 import threading
 import warnings
@@ -10,12 +11,15 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
+
+from pll_core.data.boxes import Box, in_pixels, padded
 
 SUFFIXES = (
     ".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".tif", ".tiff", ".pgm", ".ppm", ".avif",
@@ -30,6 +34,10 @@ _UNREADABLE = (
     OSError, KeyError, ValueError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error,
     lzma.LZMAError,
 )  # fmt: skip
+_CROP_SIDE, _MAX_PHOTO_SIDE = 384, 8192
+_TURNS = {
+    3: Image.Transpose.ROTATE_180, 6: Image.Transpose.ROTATE_270, 8: Image.Transpose.ROTATE_90,
+}  # fmt: skip
 _reading_zip = threading.Lock()  # a ZipFile counts its open entries without one
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # MAX_PIXELS decides
 
@@ -38,12 +46,24 @@ class UnreadablePictureError(Exception):
     """This one picture cannot be used; the others still can."""
 
 
+class Crop(NamedTuple):
+    """A box, a margin as a share of it, and the EXIF orientation that sets its content upright."""
+
+    box: Box
+    margin: float = 0.0
+    turn: int = 1
+
+
 @dataclass(frozen=True)
 class Picture:
-    """A file, or with `member` an entry of a zip file. Zips are never unpacked to disk."""
+    """A file, or with `member` an entry of a zip file. Zips are never unpacked to disk.
+
+    With `crop` it is that part of the file's picture, which is cut out whenever it is read.
+    """
 
     path: Path
     member: str | None = None
+    crop: Crop | None = None
 
     @property
     def address(self) -> str:
@@ -66,6 +86,8 @@ class Picture:
             return 0
 
     def read(self) -> bytes:
+        if self.crop is not None:
+            return encode(turned(self.cut_out(self.crop.margin)[0], self.crop.turn))
         if (size := self.size()) > MAX_BYTES:
             raise UnreadablePictureError(f"larger than {MAX_BYTES >> 20} MB")
         try:
@@ -77,6 +99,36 @@ class Picture:
                 return entry.read(size + 1)
         except _UNREADABLE as error:
             raise UnreadablePictureError(str(error)) from error
+
+    def cut_out(self, margin: float) -> tuple[Image.Image, Box]:
+        """The crop with this margin, not yet turned, and where its box lies on that."""
+        assert self.crop is not None
+        region = padded(box := self.crop.box, margin)
+        side = min(2 ** math.ceil(math.log2(_CROP_SIDE / max(region[2:]))), _MAX_PHOTO_SIDE)
+        try:
+            whole = _whole(replace(self, crop=None), self.path.stat().st_mtime_ns, side)
+        except OSError as error:
+            raise UnreadablePictureError(str(error)) from error
+        x, y, w, h = in_pixels(region, whole.size)
+        image = whole.crop((x, y, x + (w := max(w, 1)), y + (h := max(h, 1))))
+        image.thumbnail((_CROP_SIDE, _CROP_SIDE))
+        across, down = whole.width / w, whole.height / h
+        return image, (
+            box[0] * across - x / w,
+            box[1] * down - y / h,
+            box[2] * across,
+            box[3] * down,
+        )
+
+
+@lru_cache(maxsize=2)
+def _whole(picture: Picture, version: int, side: int) -> Image.Image:
+    """The boxes of one photo are mostly read one after the other."""
+    return decode(picture.read(), side)
+
+
+def turned(image: Image.Image, orientation: int) -> Image.Image:
+    return image.transpose(_TURNS[orientation]) if orientation in _TURNS else image
 
 
 @lru_cache(maxsize=8)
@@ -105,15 +157,16 @@ def decode_squeezed(content: bytes, side: int) -> Image.Image:
 
 
 @contextmanager
-def opened(content: bytes, side: int) -> Iterator[Image.Image]:
+def opened(content: bytes, side: int, *, any_size: bool = False) -> Iterator[Image.Image]:
     """The picture in its own mode, perhaps reduced towards `side`.
 
     Any failure to decode it within the block is raised as an `UnreadablePictureError`.
+    `any_size` is for reading its header alone.
     """
     try:
         image = _open(content)
         image.draft(None, (side, side))  # a large JPEG is never held whole
-        if image.width * image.height > MAX_PIXELS:
+        if image.width * image.height > MAX_PIXELS and not any_size:
             raise UnreadablePictureError(f"more than {MAX_PIXELS:,} pixels")
         yield image
     except Image.DecompressionBombError as error:

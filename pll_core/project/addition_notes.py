@@ -48,7 +48,7 @@ def on_lasting_features(before: Dataset, new: Dataset, imports: Mapping[int, Imp
 
 def _on_answers(difference: Difference, new: Dataset) -> list[str]:
     before, details, notes = difference.before, new.answer_details, []
-    if not new.candidate_matrix.nnz:
+    if new.photos or not new.candidate_matrix.nnz:
         return []
     ours, theirs = ({re.sub(r"\d+", "0", item) for item in d.items} for d in (before, new))
     if ours.isdisjoint(theirs):

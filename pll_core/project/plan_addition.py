@@ -13,6 +13,7 @@ from pll_core.data.history import ADD, EDIT_LABELS, History
 from pll_core.data.receipt import ADDED_BEFORE
 from pll_core.features.encoders.embed import embedded
 from pll_core.project import addition_notes, new_import
+from pll_core.project.added_photos import with_known_ids
 from pll_core.project.changes import NOTHING, Change, Plan, as_import, described, planned, sentence
 from pll_core.readers.merge.existing_items import ExistingItems
 from pll_core.readers.merge.join_imports import Import, join_imports
@@ -64,6 +65,7 @@ def plan_add(
     data = store.data_of(history.version)
     before = data.dataset
     new = ExistingItems(before).with_metadata_apart(new_import.storable(new))
+    new = with_known_ids(before, new)
     chosen = new_import.encoders_for(before, new, encoders)
     if new.encoders != chosen and (new.encoders or chosen):
         new = new.without_features()
@@ -73,8 +75,12 @@ def plan_add(
     present = _Present(data, history, imports, {} if new.encoders else chosen)
     notes = addition_notes.on_lasting_features(before, new, imports)
 
-    answered_by = _change_with_answers(present, new)
-    if again:
+    answered_by = None if new.photos else _change_with_answers(present, new)
+    if new.photos:
+        if not again and (number := _change_with_photos(present, new)):
+            told = f"All of this was added before, by change {number}."
+            return present.unchanged(told + _effect_again(present, new), *notes)
+    elif again:
         new = _without_unmatched_votes(new) if answered_by and anonymous is None else new
     elif number := _change_with_all(present, new, answered_by):
         told = f"All of this was added before, by change {number}."
@@ -83,7 +89,7 @@ def plan_add(
         told = f"These answers were added before, by change {answered_by}."
         notes.append(told + _effect_again(present, new, answers_only=True))
         new = _without_answers(new)
-    if new.candidate_matrix.nnz and not answered_by:
+    if new.candidate_matrix.nnz and not (answered_by or new.photos):
         new_import.check_answers(before, new)
         if anonymous is None:
             _check_anonymous_votes(new, imports)
@@ -116,6 +122,15 @@ def _change_with_answers(present: _Present, new: Dataset) -> int | None:
     for number, earlier in reversed(imports.items()):
         difference = Difference(earlier.dataset, new)
         if difference.answers == Counts() and not difference.retimed:
+            return number
+    return None
+
+
+def _change_with_photos(present: _Present, new: Dataset) -> int | None:
+    """The change that brought these very photos and captions, whatever was corrected since."""
+    for number, earlier in reversed(present.imports.items()):
+        difference = Difference(earlier.dataset, new, present.pending)
+        if difference.photos == Counts() and not difference.gains and new.receipt.files:
             return number
     return None
 

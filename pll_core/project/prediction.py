@@ -27,6 +27,12 @@ def predict(
 ) -> tuple[pd.DataFrame, Dataset]:
     """A table of item, label and confidence, and the new items as they were read."""
     known, model = result.dataset, result.fit.model
+    if known.photos is not None:
+        raise InputError(
+            "This project names each face or box from its own photo's caption, so it does not "
+            "predict. Add the new photos to it instead, with pll add or Project.add. That can be "
+            "taken back."
+        )
     if not model["uses_features"]:
         raise InputError(
             f"The project's run ({result.recipe.method}) learned nothing from features, "

@@ -33,7 +33,7 @@ from pll_core.storage.store import ProjectStore
 
 _READING = (
     "items", "question", "truth", "gold", "layout", "columns", "label_separator",
-    "missing", "header", "transpose", "sheet",
+    "missing", "header", "transpose", "sheet", "faces", "boxes", "names",
 )  # fmt: skip
 
 
@@ -208,8 +208,8 @@ class Project:
         >>> project.add(more, dry_run=True).summary
         '1 new answer, 1 new item'
         """
-        new, encoders = _given(inputs, reading, self.dataset)
-        first_half = part(progress, 0, 0.5)
+        new, encoders = _given(inputs, reading, self.dataset, part(progress, 0, 0.25))
+        first_half = part(progress, 0.25, 0.5)
         plan = plan_add(
             self.store,
             new,
@@ -248,8 +248,8 @@ class Project:
         >>> project.replace(votes[:1200], dry_run=True).notes
         ('The data loses 300 answers, 100 items.',)
         """
-        new, encoders = _given(inputs, reading, None)
-        decided, first_half = self.review.settled(), part(progress, 0, 0.5)
+        new, encoders = _given(inputs, reading, None, part(progress, 0, 0.25))
+        decided, first_half = self.review.settled(), part(progress, 0.25, 0.5)
         plan = changes.plan_replace(
             self.store, new, decided, encoders, embed=not dry_run, progress=first_half
         )
@@ -604,7 +604,7 @@ def _conditions(where: Iterable[str]) -> tuple[str, ...]:
 
 
 def _given(
-    inputs: tuple[Any, ...], reading: dict[str, Any], existing: Dataset | None
+    inputs: tuple[Any, ...], reading: dict[str, Any], existing: Dataset | None, progress: Progress
 ) -> tuple[Dataset, dict[str, str | None]]:
     """The data that was passed to `add` or `replace`, and the encoders that were asked for."""
     asked = {kind: f"{kind}_encoder" for kind in KINDS if f"{kind}_encoder" in reading}
@@ -612,7 +612,7 @@ def _given(
     if unknown := [name for name in reading if name not in _READING]:
         raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
     if not any(isinstance(each, Dataset) for each in inputs):
-        return read(*inputs, existing=existing, **reading), encoders
+        return read(*inputs, existing=existing, progress=progress, **reading), encoders
     if len(inputs) > 1 or reading:
         raise InputError("A Dataset must come alone. Load the rest with it, or add that next.")
     if existing is None:  # `load` has embedded all that it was meant to

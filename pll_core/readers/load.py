@@ -2,15 +2,20 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from pll_core.data.dataset import Dataset
 from pll_core.features.encoders.embed import with_features
 from pll_core.readers.assemble import read_job
+from pll_core.readers.photos.read_photos import PhotoJob, read_photos
+from pll_core.readers.photos.recognise import adds_photos, advice, checked
 from pll_core.readers.records.file_content import ReadOptions, UndecidedError
 from pll_core.readers.rivals import choice_error
 from pll_core.readers.tables.inputs import Inputs
 from pll_core.readers.tables.role_names import ITEM_ROLES
+from pll_core.runtime.errors import InputError
 from pll_core.runtime.progress import Progress, silent
 
 
@@ -30,6 +35,9 @@ def load(
     header: bool | None = None,
     transpose: bool = False,
     sheet: str | Iterable[str] | None = None,
+    faces: bool = False,
+    boxes: Any = None,
+    names: Any = None,
 ) -> Dataset:
     """Read annotations, and what is known about their items, as one dataset.
 
@@ -62,6 +70,14 @@ def load(
         Whether a row is an annotator and a column an item.
     sheet : str or list of str, optional
         The sheets of a workbook, or the entries of a zip, to read.
+    faces : bool
+        The files are photos and their captions, as in docs/faces.md. Each face becomes an item,
+        and the names in its photo's caption are its candidates.
+    boxes : path or DataFrame, or a list of them, optional
+        A table or COCO file of boxes on the photos, or photos that have XMP regions. Each box
+        becomes an item. Without `faces` they may show anything, and no face library is needed.
+    names : path or list of str, optional
+        The names to look for in the captions, in place of a pretrained tagger.
 
     Returns
     -------
@@ -93,6 +109,10 @@ def load(
         header=header,
         transpose=transpose,
         sheet=sheet,
+        faces=faces,
+        boxes=boxes,
+        names=names,
+        progress=progress,
     )
     return with_features(dataset, image_encoder, text_encoder, progress)
 
@@ -110,12 +130,16 @@ def read(
     header: bool | None = None,
     transpose: bool = False,
     sheet: str | Iterable[str] | None = None,
+    faces: bool = False,
+    boxes: Any = None,
+    names: Any = None,
     existing: Dataset | None = None,
+    progress: Progress = silent,
 ) -> Dataset:
     """`load` without the embedding. With `existing`, the inputs are to be added to that."""
     roles = {
-        role: [names] * bool(names) if isinstance(names, str) else list(map(str, names))
-        for role, names in (columns or {}).items()
+        role: [named] * bool(named) if isinstance(named, str) else list(map(str, named))
+        for role, named in (columns or {}).items()
     }
     given = Inputs()
     files = [file for group in inputs for file in given.several(group)]
@@ -126,9 +150,20 @@ def read(
     options = ReadOptions(
         question, layout, roles, label_separator, marks, header, transpose, sheets
     )
+    boxed = given.several(boxes)
+    if faces or boxed or adds_photos([*files, *about_items], existing):
+        listed = _name_list(names)
+        known = {role: f for role, f in (("gold", gold), ("truth", truth)) if f is not None}
+        job = PhotoJob([*files, *boxed, *about_items], faces, listed, options, existing, known)
+        return read_photos(job, progress)
+    if names is not None:
+        raise InputError("A list of names is for captions. Give it with --faces or --boxes.")
+    chosen = layout or question or roles
     try:
-        return read_job(files, about_items, truth, gold, options, existing)
+        dataset = read_job(files, about_items, truth, gold, options, existing)
     except UndecidedError as undecided:
+        if about_photos := advice(files):
+            undecided.args = (f"{about_photos} If it holds annotations: {undecided}",)
         # Other files may not fit a wrong reading, and would then hide it as a choice.
         about_votes = {r: names for r, names in roles.items() if r not in ITEM_ROLES}
         raise choice_error(
@@ -136,6 +171,17 @@ def read(
             replace(options, columns=about_votes),
             lambda tried: read_job(files, [], None, None, tried, existing),
         ) from None
+    except InputError as error:
+        raise (not chosen and advice(files)) or error from None
+    return dataset if chosen else checked(dataset)
+
+
+def _name_list(names: Any) -> Path | tuple[str, ...] | None:
+    if isinstance(names, str | PathLike):
+        return Path(names)
+    if getattr(names, "ndim", 1) > 1:
+        raise InputError("names takes a file or a list of names. Give one column of the table.")
+    return None if names is None else tuple(name for name in names if isinstance(name, str))
 
 
 def _texts(given: Any) -> tuple[str, ...]:

@@ -24,6 +24,7 @@ from pll_core.runtime.atomic_files import written_whole
 from pll_core.runtime.progress import Progress
 from pll_core.storage import array_files
 from pll_core.storage.errors import RELOAD, reading
+from pll_core.storage.photo_table import photo_table, photos_from
 from pll_core.storage.picture_zip import store_pictures, stored_pictures
 
 _TEXT_COLUMNS = {
@@ -45,8 +46,11 @@ _SPARSE_PARTS = ("data", "indices", "indptr", "shape")
 def write_import(stem: Path, new: Import, progress: Progress) -> dict[str, Any]:
     """Write the files whose names begin with `stem`, and return the record that goes with them."""
     dataset = new.dataset
-    pictured = store_pictures(dataset, stem.with_suffix(".zip"), progress)
+    entries = store_pictures(dataset, stem.with_suffix(".zip"), progress)
+    pictured = [int(name) for name in entries if name.isdecimal()]
     tables = {"items": _item_table(dataset, pictured), "answers": _answer_log(dataset)}
+    if dataset.photos is not None:
+        tables["photos"] = photo_table(dataset.photos, entries)
     return {name: getattr(dataset, name) for name in _NAMES} | {
         "checksums": {name: _write_table(_file(stem, name), t) for name, t in tables.items()},
         "shapes": array_files.write(stem.with_suffix(".npz"), _feature_arrays(dataset.features)),
@@ -72,6 +76,9 @@ def read_import(stem: Path, record: dict[str, Any]) -> Import:
     if "options" in items.column_names:
         fields["allowed"] = np.zeros(shape, dtype=bool)
         fields["allowed"][_entries(items["options"])] = True
+    if "photos" in record["checksums"]:
+        photos = _read_table(_file(stem, "photos"), record["checksums"]["photos"])
+        fields["photos"] = photos_from(photos, stem.with_suffix(".zip"))
     metadata = {
         n.removeprefix(_METADATA): items[n] for n in items.column_names if n.startswith(_METADATA)
     }

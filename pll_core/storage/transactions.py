@@ -23,7 +23,9 @@ from pll_core.storage.errors import storage_errors
 from pll_core.storage.migrations import migrate
 
 _PATTERNS = ("data-*.npz", "data-*.zip", "data-*.parquet", "run-*.npz")
-_OURS = re.compile(r"((?:data|run)-[0-9a-f]{32})(?:\.npz|\.zip|\.(?:items|answers)\.parquet)")
+_OURS = re.compile(
+    r"((?:data|run)-[0-9a-f]{32})(?:\.npz|\.zip|\.(?:items|answers|photos)\.parquet)"
+)
 _ARRIVING = ".arriving"
 _MAX_MOVE_SECONDS = 60
 

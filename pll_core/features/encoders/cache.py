@@ -17,10 +17,13 @@ def content_key(content: bytes) -> str:
 
 
 class EmbeddingCache:
-    """Embeddings in SQLite. Its errors are ignored, since a broken cache only costs time."""
+    """Embeddings in SQLite. Its errors are ignored, since a broken cache only costs time.
 
-    def __init__(self, encoder: str) -> None:
-        self.encoder = encoder
+    With `width`, an entry holds any number of rows of that length.
+    """
+
+    def __init__(self, encoder: str, width: int = 0) -> None:
+        self.encoder, self._width = encoder, width
         self.path = cache_folder() / "embeddings.sqlite"
 
     @contextmanager
@@ -47,6 +50,8 @@ class EmbeddingCache:
             for key in keys:
                 if row := connection.execute(query, (self.encoder, key)).fetchone():
                     found[key] = np.frombuffer(row[0], dtype="<f4")
+        if self._width:
+            return {key: rows for key, rows in found.items() if len(rows) % self._width == 0}
         return found if len({len(vector) for vector in found.values()}) == 1 else {}
 
     def put(self, vectors: Mapping[str, Vector]) -> None:

@@ -15,7 +15,16 @@ from pll_core.features.encoders import builtin
 from pll_core.features.encoders.batches import Encoder, encode_all
 from pll_core.features.encoders.cache import content_key
 from pll_core.features.encoders.download import EncoderUnavailableError
-from pll_core.features.encoders.names import BUILTIN, DEFAULTS, KINDS, NONE, QUICK, EncoderName
+from pll_core.features.encoders.face_search import face_vectors
+from pll_core.features.encoders.names import (
+    BUILTIN,
+    DEFAULTS,
+    FACES,
+    KINDS,
+    NONE,
+    QUICK,
+    EncoderName,
+)
 from pll_core.features.encoders.pretrained import PretrainedEncoder
 from pll_core.runtime.array_types import Matrix, Vector
 from pll_core.runtime.errors import InputError, counted, quoted
@@ -35,6 +44,8 @@ def kinds_to_embed(
     encoders = dict(zip(KINDS, (image_encoder, text_encoder), strict=True))
     wanted = {k: name for k, name in encoders.items() if name != NONE and dataset.content(k)}
     if dataset.features is None or not wanted:
+        return wanted
+    if dataset.encoders == {"image": FACES} and image_encoder not in (None, NONE, FACES):
         return wanted
     covered = sum(map(any, zip(*(dataset.content(kind) or () for kind in wanted), strict=True)))
     replaces = dataset.features_are_metadata and 2 * covered >= dataset.has_features.sum()
@@ -145,6 +156,8 @@ def _described(
     """The name to store, and the vectors. Only the default gives way to built-in features."""
     what, fallback = ("pictures", builtin.PICTURES) if kind == "image" else ("texts", builtin.TEXT)
     asked, reason = EncoderName.parse(kind, name or DEFAULTS[kind]), ""
+    if (kind, asked.model) == ("image", FACES):
+        return FACES, vectors_by(None, progress)
     if asked.model != BUILTIN:
         try:
             encoder = PretrainedEncoder(kind, name, progress)
@@ -180,8 +193,11 @@ def _stacked(vectors: Sequence[Vector | None]) -> Matrix:
 
 
 def _picture_vectors(
-    pictures: Sequence[Picture | None], encoder: Encoder, progress: Progress
+    pictures: Sequence[Picture | None], encoder: Encoder | None, progress: Progress
 ) -> list[Vector | None]:
+    """Without an encoder they are faces."""
+    if encoder is None:
+        return face_vectors(pictures, progress)
     keys: dict[Picture | None, str] = {}
     for number, picture in enumerate(filter(None, pictures)):
         if number % 100 == 0:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 KINDS = ("image", "text")
 DEFAULTS = {"image": "facebook/dinov2-small", "text": "sentence-transformers/all-MiniLM-L6-v2"}
 BUILTIN, NONE = "builtin", "none"
+FACES = "dlib-faces"
 FULL, QUICK = "full", "quick"
 RELEASE_0_1 = "0.1"  # as that release did it, for the projects that it made
 
@@ -29,7 +30,7 @@ class EncoderName(NamedTuple):
         model, _, setting = name.rpartition("@")
         if not model or setting not in (FULL, QUICK, RELEASE_0_1):
             model, setting = name, FULL
-        if model in (BUILTIN, NONE):
+        if model in (BUILTIN, NONE, FACES):
             old = (kind, model, setting) == ("image", BUILTIN, RELEASE_0_1)
             return cls(model, setting if old else FULL)
         return cls(str(Path(model).resolve()) if os.path.isdir(model) else model, setting)

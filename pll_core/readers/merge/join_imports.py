@@ -15,6 +15,7 @@ from pll_core.data.receipt import Receipt
 from pll_core.features.encoders.embed import builtin_text_features
 from pll_core.readers.merge.import_features import joined_features
 from pll_core.readers.merge.join_metadata import join_boxes, join_metadata
+from pll_core.readers.merge.join_photos import with_photos
 from pll_core.readers.records.file_content import ItemData
 from pll_core.readers.tables.categorical import Categorical
 from pll_core.runtime.array_types import Indices, Mask, Matrix
@@ -75,7 +76,7 @@ def join_imports(
     answers, details, annotators = _joined_answers(imports, rows, columns, len(labels), receipt)
     bare_sets = answers.is_set is not None and answers.is_set.all()
     sources = list(map(_item_data, datasets))
-    return Dataset(
+    joined = Dataset(
         tuple(items.values),
         labels,
         answers.sparse_tally(len(items), len(labels)),
@@ -89,6 +90,11 @@ def join_imports(
         **fields,
         **joined_features(datasets, items, fields["texts"], text_features, receipt),
     )
+    now = [
+        {old: labels[c] for old, c in zip(d.labels, own, strict=True)}
+        for d, own in zip(datasets, columns, strict=True)
+    ]
+    return with_photos(joined, datasets, now)
 
 
 def _item_data(dataset: Dataset) -> ItemData:

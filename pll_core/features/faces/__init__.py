@@ -1,0 +1,1 @@
+"""Finding faces and describing them with dlib, which is an optional install."""

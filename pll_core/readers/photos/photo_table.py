@@ -1,0 +1,216 @@
+"""A table with a row for each photo or each box: its caption, its names, the box and its name."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from pll_core.data.metadata import BOX
+from pll_core.data.receipt import FileReceipt, Receipt
+from pll_core.readers.merge.exported_results import is_export
+from pll_core.readers.photos.statements import GivenBox, Statement
+from pll_core.readers.records.media import is_picture_name
+from pll_core.readers.tables.cells import clean, parsed_json
+from pll_core.readers.tables.numbers import Numbers
+from pll_core.readers.tables.role_names import NAMES, key
+from pll_core.readers.tables.table import Table, unnamed
+from pll_core.runtime.errors import InputError, quoted
+
+PHOTO_TABLE = "table of photos"
+CAPTIONS = (
+    "caption", "captions", "caption_abstract", "cutline", "description", "image_description",
+    "legend", "legende", "légende", "bildunterschrift", "leyenda", "didascalia",
+)  # fmt: skip
+_PHOTOS = ("photo", "photo_id", "source_file", *NAMES["image"], "image_id", "parent", "id", "item")
+_LISTS = ("names", "people", "persons", "person_in_image", "candidates")
+_ONE_NAME = ("gold", "name", "person", "label", "identity", "class")
+_SIZED = (BOX, ("x", "y", "w", "h"), ("x", "y", "width", "height"),
+          ("left", "top", "width", "height"), ("bbox_x", "bbox_y", "bbox_width", "bbox_height"),
+          ("bbox_x", "bbox_y", "bbox_w", "bbox_h"))  # fmt: skip
+_CORNERS = (("xmin", "ymin", "xmax", "ymax"), ("x1", "y1", "x2", "y2"), ("x0", "y0", "x1", "y1"),
+            ("left", "top", "right", "bottom"))  # fmt: skip
+BOX_COLUMNS = (*_SIZED, *_CORNERS)
+_ROLES = {"image": "photo", "parent": "photo", "text": "caption", "candidates": "names",
+          "label": "name", "gold": "name", "box": "box", "item": "item"}  # fmt: skip
+_NOBODY = ("", "unknown", "unnamed", "?", "n/a", "na", "none", "null", "nan", "-")
+_MIN_CAPTION_WORDS = 3
+
+
+def person(cell: str) -> str:
+    """A name, or "" for the marks that stand for none."""
+    name = " ".join(clean(cell).split())
+    return "" if name.casefold() in _NOBODY else name
+
+
+def column_roles(table: Table, chosen: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    """The columns for "photo", "caption", "names" and "box", and a box's "name" and "item".
+
+    `chosen` has the user's choices, which hold for whichever table has those columns.
+    """
+    roles = {
+        _ROLES[role]: list(map(table.require, names))
+        for role, names in chosen.items()
+        if role in _ROLES and all(map(table.find, names))
+    }
+
+    def claim(role: str, *found: str | None) -> None:
+        taken = {name for names in roles.values() for name in names}
+        if free := [name for name in found if name is not None and name not in taken]:
+            roles.setdefault(role, free[:1])
+
+    usual = [name for name in map(table.find, _PHOTOS) if name]
+    claim("photo", *(n for n in (*usual, *table.columns) if _names_pictures(table, n)), *usual)
+    for names in BOX_COLUMNS:
+        if all(map(table.find, names)):
+            roles.setdefault("box", list(map(table.require, names)))
+    for name in filter(None, map(table.find, ("bbox", "box"))):
+        roles.setdefault("box", [name])
+    if "box" in roles:
+        claim("item", table.find("item"))
+    claim("caption", *map(table.find, (*CAPTIONS, "text")))
+    claim("names", *map(table.find, _LISTS))
+    claim("name", *map(table.find, _ONE_NAME))
+    if not roles.keys() & {"caption", "names", "box"}:
+        prose = [name for name in table.columns if _reads_as_captions(table, name)]
+        if len(prose := [name for name in prose if [name] not in roles.values()]) > 1:
+            raise InputError(
+                f"{table.name}: {quoted(prose)} may each hold the captions. Call that column "
+                '"caption", or choose it with --column text=NAME.'
+            )
+        claim("caption", *prose)
+    return {role: names for role, names in roles.items() if names}
+
+
+def _sample(table: Table, column: str) -> list[str]:
+    return [cell for cell in table.text_at(column, np.arange(min(len(table), 50))) if cell]
+
+
+def _names_pictures(table: Table, column: str) -> bool:
+    cells = _sample(table, column)
+    return 2 * sum(map(is_picture_name, cells)) > len(cells)
+
+
+def _reads_as_captions(table: Table, column: str) -> bool:
+    cells = _sample(table, column)
+    return 2 * sum(len(cell.split()) >= _MIN_CAPTION_WORDS for cell in cells) > len(cells)
+
+
+def describes_photos(table: Table) -> bool:
+    """Whether this gives photos their captions or boxes, and is no table of answers."""
+    if table.find(*NAMES["annotator"]):
+        return False
+    try:
+        roles = column_roles(table, {})
+    except InputError:
+        return False
+    photo = roles.get("photo", [""])[0]
+    if not photo or not (key(photo) == "photo" or _names_pictures(table, photo)):
+        return False
+    answered = table.find(*NAMES["label"], *NAMES["candidates"])
+    return "box" in roles or (not answered and bool(roles.keys() & {"caption", "names"}))
+
+
+def read_photo_table(
+    table: Table, chosen: Mapping[str, Sequence[str]], receipt: Receipt
+) -> list[Statement]:
+    """A statement for each row."""
+    roles = column_roles(table, chosen)
+    if "photo" not in roles or len(roles) == 1:
+        lacking = "the photos" if "photo" not in roles else "captions, names or boxes"
+        raise InputError(
+            f"{table.name}: none of its columns ({quoted(table.columns)}) seems to give {lacking}. "
+            'Use the columns "photo" and "caption", and for boxes "x", "y", "w" and "h".'
+        )
+    used = {name for names in roles.values() for name in names}
+    others = [name for name in table.columns if name not in used and not unnamed(name)]
+    if is_export(set(table.columns)):
+        roles, others = (
+            {role: roles[role] for role in ("photo", "box", "item") if role in roles},
+            [],
+        )
+        receipt.note(
+            f"{table.name} is an export of results, so only its boxes were read. To hold its "
+            "labels fixed, give it with --gold."
+        )
+    listed = roles | ({"metadata": others} if others else {})
+    receipt.files.append(FileReceipt(table.name, PHOTO_TABLE, len(table), listed))
+    for note in table.notes:
+        receipt.note(note)
+    photos, captions, lists, names, items = (
+        table.text(roles[role][0] if role in roles else None)
+        for role in ("photo", "caption", "names", "name", "item")
+    )
+    boxes = given_boxes(table, roles["box"]) if "box" in roles else [None] * len(table)
+    metadata = {name: list(table.text(name)) for name in others}
+    statements = []
+    for row, (photo, caption, several, name, item, box) in enumerate(
+        zip(photos, captions, lists, names, items, boxes, strict=True)
+    ):
+        if not photo:
+            raise table.error(
+                row, f'column "{roles["photo"][0]}" is empty. Name the photo, or delete the row.'
+            )
+        statements.append(
+            Statement(
+                photo,
+                caption,
+                [*_split(several), *(() if box else _split(name))],
+                [box._replace(name=person(name), item=item)] if box else [],
+                {column: cells[row] for column, cells in metadata.items()},
+                table.folder,
+            )
+        )
+    return statements
+
+
+def _split(cell: str) -> Iterator[str]:
+    """The names in a cell. A comma parts them only if each side has several words."""
+    if cell.startswith("[") and cell.endswith("]"):
+        try:
+            parts = list(map(str, parsed_json(cell)))
+        except ValueError:
+            parts = [part.strip("'\" ") for part in cell[1:-1].split(",")]
+    else:
+        parts = re.split(r"[|;\n]", cell)
+        if len(parts) == 1 and all(len(part.split()) > 1 for part in cell.split(",")):
+            parts = cell.split(",")
+    return filter(None, map(person, parts))
+
+
+def given_boxes(table: Table, columns: Sequence[str]) -> list[GivenBox | None]:
+    """Each row's box. They are shares of the photo if no number is above 1, and else pixels."""
+    if len(columns) == 1:
+        values = np.array([_four_numbers(table, columns[0], row) for row in range(len(table))])
+    elif len(columns) == len(BOX):
+        values = number_columns(table, columns)
+    else:
+        raise InputError("A box needs four columns. Name them as in --column box=x,y,w,h.")
+    absent = ~np.isfinite(values.reshape(-1, 4))
+    if (partial := absent.any(axis=1) & ~absent.all(axis=1)).any():
+        raise table.error(int(partial.argmax()), "the box lacks a number. Give all four, or none.")
+    frame = (1, 1) if (values[~absent] <= 1).all() else None
+    if key(columns[-1]).replace("_", "") in {names[-1] for names in _CORNERS}:
+        values[:, 2:] -= values[:, :2]
+    return [
+        None if lacks else GivenBox((x, y, w, h), "", f"{table.origin} {place}", frame)
+        for (x, y, w, h), lacks, place in zip(
+            values.tolist(), absent[:, 0], table.places, strict=True
+        )
+    ]
+
+
+def number_columns(table: Table, columns: Sequence[str]) -> np.ndarray:
+    """Rows x columns, with NaN for an empty cell."""
+    numbers, blank = Numbers(table), np.full(len(table), np.nan)
+    found = (numbers.column(n, required=True) if any(table.text(n)) else blank for n in columns)
+    return np.array(list(found), float).T
+
+
+def _four_numbers(table: Table, column: str, row: int) -> list[float]:
+    cell = table.text(column)[row]
+    try:
+        x, y, w, h = map(float, re.split(r"[\s,;]+", cell.strip("[]() "))) if cell else [np.nan] * 4
+    except ValueError:
+        cause = f'column "{column}" holds "{cell[:40]}". Give x, y, width and height.'
+        raise table.error(row, cause) from None
+    return [x, y, w, h]
