@@ -32,6 +32,7 @@ class FitCache:
     split_half_agreement: float | None = None
     operator: tuple[str, Any] | None = None
     update_state: tuple[str, Any, Indices, Indices] | None = None
+    neighbours: tuple[Matrix, Any] | None = None  # the pairwise model's points, and their nearest
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,11 +172,14 @@ class Learned:
 class Fit(Learned):
     """`Learned` extended to all items, with a label each: -1 where there is no evidence.
 
-    `conflict` marks the items of groups that cannot all be given different labels.
+    `conflict` marks the items of groups that cannot all be given different labels. `people` has
+    a value for each item that is none of its candidates, or else -1: the number of its "unnamed"
+    person, and the label "suggested" by the items that it resembles.
     """
 
     labels: Indices
     conflict: Mask
+    people: Arrays = field(default_factory=dict)
 
 
 def moved_share(before: Matrix, after: Matrix) -> float:

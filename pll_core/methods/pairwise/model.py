@@ -1,0 +1,138 @@
+"""Judging each item by the items of other groups that share its candidates.
+
+An entry's odds against "none of the candidates" are  odds x cue x fit / (new + (1 - new) k).
+`fit` is in support.py, and k is the item's mean likeness to all others. The divisor is how likely
+the item is as just anybody: one who resembles somebody known is less likely to be a name that is
+seen only here. `odds` and `new`, the share of items that are seen only once, are estimated.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from pll_core.methods.base.problem import Fit, FitCache
+from pll_core.methods.pairwise.entries import Entries
+from pll_core.methods.pairwise.likeness import Likeness, Resemblance, nearest_items, unit_points
+from pll_core.methods.pairwise.matching import Matching, likeliest_labels
+from pll_core.methods.pairwise.support import Support
+from pll_core.runtime.array_types import Arrays, Indices, Matrix, Vector, pack, Mask
+from pll_core.runtime.progress import Progress
+from pll_core.runtime.sparse_rows import SparseRows
+
+PAIRWISE = "pairwise"
+_ROUNDS, _DAMPING = 10, 0.4
+# Where the estimates start, and the number of items that each start is worth.
+_ODDS, _NEW, _START_ITEMS = 10.0, 0.3, 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """All that the model takes from the features."""
+
+    entries: Entries
+    points: Matrix
+    nearest: sparse.csr_array
+    likeness: Likeness
+
+    @classmethod
+    def of(cls, entries: Entries, cache: FitCache) -> "Comparison":
+        if cache.neighbours is None:
+            points = unit_points(entries.features, len(entries.fixed))
+            cache.neighbours = points, nearest_items(points)
+        points, nearest = cache.neighbours
+        return cls(entries, points, nearest, Likeness.learn(points, entries, np.random.default_rng(0)))
+
+    @cached_property
+    def resemblance(self) -> Resemblance:
+        return Resemblance.of(self.points, self.nearest, self.likeness, self.entries)
+
+    @cached_property
+    def new(self) -> float:
+        """The share of items that resemble no other, by EM."""
+        means, share = self.resemblance.mean[self.points.any(axis=1)], _NEW
+        for _ in range(20):
+            found = (share / (share + (1 - share) * means)).sum()
+            share = (found + _START_ITEMS * _NEW) / (len(means) + _START_ITEMS)
+        return float(share)
+
+    @cached_property
+    def as_anybody(self) -> Vector:
+        return self.new + (1 - self.new) * self.resemblance.mean
+
+    def as_unnamed(self, chances: Vector) -> Vector:
+        """How likely each item is as somebody who is new, or seen elsewhere without a name."""
+        unnamed = 1 - np.bincount(self.entries.rows, chances, len(self.points)).clip(max=1)
+        seen = self.resemblance.near @ unnamed / len(unnamed)
+        return (self.new + (1 - self.new) * seen) / (self.new + (1 - self.new) * unnamed.mean())
+
+    def support(self, rows: Indices, columns: Indices) -> Support:
+        return Support.of(rows, columns, self.entries, self.points, self.likeness)
+
+
+def fit_pairwise(
+    comparison: Comparison, label_weights: Vector | None, seed: int, progress: Progress
+) -> Fit:
+    entries = comparison.entries
+    progress(0, "Comparing the items that share a candidate")
+    support, matching = comparison.support(entries.rows, entries.columns), Matching(entries)
+    cues, odds, history = np.exp(entries.cues), _ODDS, []
+    chances = found = matching.marginals(odds * cues)
+    for number in range(_ROUNDS):
+        progress((number + 1) / (_ROUNDS + 1), f"Relabelling, round {number + 1}")
+        fit = support.fit(chances, comparison.as_unnamed(chances)[entries.rows])
+        evidence = cues * fit / comparison.as_anybody[entries.rows]
+        before, found = found, matching.marginals(odds * evidence)
+        odds = _next_odds(odds, entries, found, matching.marginals(odds * cues))
+        chances = _DAMPING * chances + (1 - _DAMPING) * found
+        history.append({"change": float(np.abs(found - before).sum() / len(entries.fixed))})
+    named = np.bincount(entries.rows, found, len(entries.fixed))
+    none = np.where(entries.fixed < 0, np.maximum(1 - named, 1e-12), 0.0)
+    weights = np.ones(entries.n_labels) if label_weights is None else label_weights
+    weighted, rng = found * weights[entries.columns], np.random.default_rng(seed)
+    labels = likeliest_labels(entries, weighted, none, rng)
+    unnamed = (entries.fixed < 0) | (named == 0)
+    outcome = np.where(entries.fixed < 0, entries.none, entries.fixed)
+    model: Arrays = pack(PAIRWISE, comparison.likeness) | {
+        PAIRWISE: np.asarray(odds),
+        "uses_features": np.asarray(comparison.likeness != Likeness()),
+    }
+    everyone = np.arange(len(none))
+    return Fit(
+        _table(entries, found, everyone[unnamed], outcome, np.where(entries.fixed < 0, none, 1.0)),
+        _table(entries, np.log(fit), everyone, np.full(len(none), entries.none), np.log(comparison.as_anybody)),
+        model,
+        history,
+        chosen={
+            "model": PAIRWISE,
+            "odds of a candidate against none": round(odds, 1),
+            "share of items seen only once": round(comparison.new, 2),
+        },
+        labels=labels,
+        conflict=_conflicts(entries),
+    )
+
+
+def _next_odds(odds: float, entries: Entries, found: Vector, expected: Vector) -> float:
+    """A step toward the odds at which as many items are named without the features as with them."""
+    items = len(np.unique(entries.rows[entries.open]))
+    named, foreseen = found[entries.open].sum(), expected[entries.open].sum()
+    # Only some of the items can go either way: a group may have more items than names.
+    most = min(items, len(np.unique(entries.slots[entries.open])))
+    room = max(most - foreseen, 0) * foreseen / max(most, 1) + _START_ITEMS / 4
+    pull = _START_ITEMS / 10 * np.log(_ODDS / odds)
+    return float(odds * np.exp(np.clip((named - foreseen + pull) / room, -1, 1)))
+
+
+def _table(entries: Entries, values: Vector, rows: Indices, columns: Indices, more: Vector) -> Matrix:
+    """Items x labels: `values` at the entries, and for these rows `more` at `columns`."""
+    cells = np.r_[entries.rows, rows], np.r_[entries.columns, columns[rows]]
+    table: Matrix = SparseRows.of(np.r_[values, more[rows]], *cells, entries.shape)
+    return table
+
+
+def _conflicts(entries: Entries) -> Mask:
+    """The items that were given the same fixed label as another item of their group."""
+    twice = entries.certain & (np.bincount(entries.slots, entries.certain)[entries.slots] > 1)
+    return np.bincount(entries.rows, twice, len(entries.fixed)) > 0
