@@ -11,6 +11,7 @@ from pll_core.moved_modules import MovedModules
 
 if TYPE_CHECKING:
     from pll_core.data.dataset import Dataset
+    from pll_core.data.outcomes import NONE, NOT_A_FACE
     from pll_core.figures.explanation import plot_explanation
     from pll_core.figures.map import plot_map
     from pll_core.inference.pipeline import disambiguate
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 __version__ = "0.2.0"
 __all__ = [
+    "NONE",
+    "NOT_A_FACE",
     "Dataset",
     "InputError",
     "Project",
@@ -35,6 +38,8 @@ __all__ = [
 
 # Imported on first use, so that `pll --help` answers at once.
 _HOMES = {
+    "NONE": "data.outcomes",
+    "NOT_A_FACE": "data.outcomes",
     "Dataset": "data.dataset",
     "InputError": "runtime.errors",
     "Project": "project.project",

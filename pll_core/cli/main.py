@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from argparse import BooleanOptionalAction
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -79,8 +80,13 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add(
         "--distinct-groups",
-        action="store_true",
-        help="give the items of one group different labels",
+        action=BooleanOptionalAction,
+        help="give the items of one group different labels (on for boxes on photos)",
+    )
+    add(
+        "--allow-none",
+        action=BooleanOptionalAction,
+        help="let an item be none of its candidates (on for boxes on photos)",
     )
     add_encoders(run)
     add_scheduler(run)

@@ -114,7 +114,8 @@ def _add_rerun(rerun: ArgumentParser) -> None:
         ("--include", "count them again"),
     ):
         add(flag, action="append", default=[], metavar="ANNOTATOR", help=meaning)
-    add("--distinct-groups", action=BooleanOptionalAction, help="as for pll run")
+    for flag in ("--distinct-groups", "--allow-none"):
+        add(flag, action=BooleanOptionalAction, help="as for pll run")
     arguments.add_scheduler(rerun)
     arguments.add_output(rerun)
     arguments.add_addresses(rerun)

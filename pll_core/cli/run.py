@@ -52,8 +52,9 @@ def inspect(options: Namespace) -> None:
 
 def run(options: Namespace) -> None:
     settings, excluded = dict(options.set), tuple(options.exclude)
-    recipe = Recipe(options.method, settings, options.seed, excluded, options.distinct_groups)
+    recipe = Recipe(options.method, settings, options.seed, excluded)
     build_method(recipe.method, recipe.settings)
+    pipeline.with_task(recipe, options.distinct_groups, options.allow_none)
     check_out(options, [*input_files(options), options.prior])
     project = None
     if folder := options.project:
@@ -67,7 +68,7 @@ def run(options: Namespace) -> None:
         check_fits(suffix_of(options), len(dataset.items))
         pipeline.annotator_names(excluded, dataset)
         recipe = replace(
-            recipe,
+            pipeline.with_task(recipe.suited_to(dataset), options.distinct_groups, options.allow_none),
             prior=options.prior and read_prior(options.prior, dataset),
             label_weights=changed_weights((), dict(options.label_weight), dataset.labels),
         )
@@ -118,6 +119,7 @@ def rerun(options: Namespace) -> None:
             seed=options.seed,
             exclude=excluded,
             distinct_groups=options.distinct_groups,
+            allow_none=options.allow_none,
             prior=options.prior,
             label_weights=dict(options.label_weight),
             progress=ProgressLine(),

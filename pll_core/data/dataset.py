@@ -11,6 +11,8 @@ import pandas as pd
 import pyarrow as pa
 from scipy import sparse
 
+from pll_core.data.outcomes import OUTCOMES
+from pll_core.runtime.sparse_rows import SparseRows
 from pll_core.data.answers import Answers, SparseMatrix
 from pll_core.data.metadata import BOX, PHOTO_COLUMNS, typed
 from pll_core.data.photos import Photo
@@ -20,7 +22,8 @@ from pll_core.runtime.array_types import Features, Indices, Mask, Matrix, rows_w
 from pll_core.runtime.errors import quoted
 from pll_core.runtime.html_summary import html_summary
 
-_UNTOUCHED_BY_REVIEW = ("positions", "has_features", "candidate_matrix", "vote_matrix", "votes")
+_OF_THE_ITEMS = ("positions", "has_features")
+_UNTOUCHED_BY_REVIEW = (*_OF_THE_ITEMS, "candidate_matrix", "vote_matrix", "votes", "_columns")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -123,6 +126,34 @@ class Dataset:
         return self.vote_matrix.toarray()
 
     @cached_property
+    def candidate_rows(self) -> Mask:
+        """`candidates`, for reading a few rows or cells without making all of it."""
+        rows: Any = SparseRows(self.candidate_matrix)
+        return rows
+
+    @cached_property
+    def vote_rows(self) -> Matrix:
+        """The same for `votes`."""
+        rows: Any = SparseRows(self.vote_matrix)
+        return rows
+
+    @cached_property
+    def candidate_counts(self) -> Indices:
+        return np.diff(self.candidate_matrix.indptr)
+
+    @property
+    def annotated(self) -> Mask:
+        return self.candidate_counts > 0
+
+    @property
+    def rests_on_votes(self) -> bool:
+        """Whether fewer than half of the annotated items have a candidate set."""
+        if self.answers is None:
+            return False
+        sets = self.answers.items_with(len(self.items), sets=True)
+        return bool(2 * sets.sum() < self.annotated.sum())
+
+    @cached_property
     def positions(self) -> dict[str, int]:
         """Item id to row."""
         return {item: row for row, item in enumerate(self.items)}
@@ -191,8 +222,19 @@ class Dataset:
         """One label index per item; -1 where the name is empty or not a label."""
         if names is None:
             return np.full(len(self.items), -1)
-        index = {label: column for column, label in enumerate(self.labels)}
-        return np.fromiter(map(index.get, names, repeat(-1)), np.intp, len(names))
+        return np.fromiter(map(self._columns.get, names, repeat(-1)), np.intp, len(names))
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {label: column for column, label in enumerate(self.labels)}
+
+    def column(self, label: str) -> int:
+        """-1 if there is no such label."""
+        return self._columns.get(label, -1)
+
+    def is_outcome(self, labels: Indices) -> Mask:
+        """Which of these columns stand for an outcome that is no label."""
+        return (labels >= 0) & np.isin(labels, self.label_indices(OUTCOMES))
 
     @cached_property
     def fixed(self) -> Indices:
@@ -212,13 +254,19 @@ class Dataset:
         for row, name in rows.items():
             names[row] = spelled[name.casefold()]
         after = self.updated(reviewed=tuple(names) if rows else None)
-        if (added := len(spelled) - len(self.labels)) <= 0:
-            vars(after).update({k: vars(self)[k] for k in _UNTOUCHED_BY_REVIEW if k in vars(self)})
-            return after
+        vars(after).update({k: vars(self)[k] for k in _UNTOUCHED_BY_REVIEW if k in vars(self)})
+        return after.with_labels(list(spelled.values())[len(self.labels) :])
+
+    def with_labels(self, names: Sequence[str]) -> "Dataset":
+        """The data with those of these labels that it lacks, which come after the others."""
+        if not (new := tuple(name for name in names if self.column(name) < 0)):
+            return self
         candidates = self.candidate_matrix.copy()
-        candidates.resize(len(self.items), len(spelled))
-        allowed = None if self.allowed is None else np.pad(self.allowed, ((0, 0), (0, added)))
-        return after.updated(labels=tuple(spelled.values()), candidates=candidates, allowed=allowed)
+        candidates.resize(len(self.items), len(self.labels) + len(new))
+        allowed = None if self.allowed is None else np.pad(self.allowed, ((0, 0), (0, len(new))))
+        after = self.updated(labels=self.labels + new, candidates=candidates, allowed=allowed)
+        vars(after).update({k: vars(self)[k] for k in _OF_THE_ITEMS if k in vars(self)})
+        return after
 
     def without(self, annotators: Collection[str]) -> "Dataset":
         """The same items and labels, less the answers of any of these people."""
@@ -248,7 +296,7 @@ class Dataset:
 
     def summary(self) -> dict[str, Any]:
         """What `pll inspect --json` prints."""
-        sizes = np.diff(self.candidate_matrix.indptr)
+        sizes = self.candidate_counts
         answers = (sizes > 0).sum() if self.answers is None else self.answers.count.sum()
         return {
             "items": len(self.items),

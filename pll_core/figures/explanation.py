@@ -235,7 +235,7 @@ def _add_items(
         sheet.add_text([_with_dot(dataset, label, 15 if indent else 21)], left + indent, at + 3)
         sheet.add_text([caption], left + indent, at + 21, size=11, colour=FAINT)
         heading = f"Item {for_plot(dataset.items[row], 80)}"
-        headline = f"<b>{for_plot(result.labels[row], 80)}</b>: {texts[number]}"
+        headline = f"<b>{for_plot(result.outcomes[row], 80)}</b>: {texts[number]}"
         hover.append("<br>".join([heading, headline, *wrapped(text, 60)]))
     colours = [label_colour(label) for label in result.fit.labels[rows]]
     bars = Bars(side, np.abs(ranked.amounts), texts, colours, hover, (0, np.abs(both_sides).max()))

@@ -133,7 +133,7 @@ def _hover_texts(result: Result, rows: Indices) -> list[str]:
     texts = dataset.texts if len(rows) <= _MAX_WITH_TEXTS else None
     for row in rows.tolist():
         headline = "No label"
-        if label := result.labels[row]:
+        if label := result.outcomes[row]:
             headline = f"<b>{for_plot(label, 60)}</b>, {percent(result.confidence[row])} sure"
         quote = f"<br>{for_plot(texts[row], 80)}" if texts and texts[row] else ""
         lines.append(f"Item {for_plot(dataset.items[row], 60)}<br>{headline}{quote}")

@@ -4,6 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from pll_core.data.caption_cues import cue_factors
+from pll_core.data.outcomes import NONE
+from pll_core.runtime.sparse_rows import SparseRows, reordered
 from pll_core.data.answers import ANONYMOUS
 from pll_core.data.dataset import Dataset
 from pll_core.data.labels import natural_key
@@ -30,23 +33,36 @@ def renumbered(indices: Indices, order: Indices) -> Indices:
     return np.append(np.argsort(order), ANONYMOUS)[indices]
 
 
-def sorted_problem(dataset: Dataset, columns: Indices, distinct_groups: bool) -> Problem:
+def group_numbers(dataset: Dataset, distinct_groups: bool) -> Indices | None:
+    """The groups whose items must differ, by name. An item that is no label is in none."""
+    if not distinct_groups:
+        return None
+    if dataset.groups is None:
+        raise InputError('The items have no groups to keep distinct. Add a "group" column.')
+    groups = np.unique(["", *dataset.groups], return_inverse=True)[1][1:] - 1
+    return np.where(dataset.is_outcome(dataset.fixed), -1, groups)
+
+
+def sorted_problem(
+    dataset: Dataset, columns: Indices, distinct_groups: bool, allow_none: bool = False
+) -> Problem:
     """The dataset without its truth, with labels and annotators in sorted order."""
-    answers, groups = dataset.answers, None
+    answers, cues = dataset.answers, None
     if answers is not None:
         people = renumbered(answers.annotator, name_order(dataset.annotators))
         answers = replace(answers, annotator=people, label=renumbered(answers.label, columns))
-    if distinct_groups:
-        if dataset.groups is None:
-            raise InputError('The items have no groups to keep distinct. Add a "group" column.')
-        groups = np.unique(["", *dataset.groups], return_inverse=True)[1][1:] - 1
+    if allow_none and dataset.photos:
+        (factors := dataset.candidate_matrix.astype(float)).data[:] = cue_factors(dataset)
+        cues = factors.toarray()[:, columns]
     return Problem(
         dataset.candidates.take(columns, axis=1),
         renumbered(dataset.fixed, columns),
         dataset.features,
         answers,
         None if dataset.allowed is None else dataset.allowed[:, columns],
-        groups,
+        group_numbers(dataset, distinct_groups),
+        none=int(np.argsort(columns)[dataset.column(NONE)]) if allow_none else -1,
+        cues=cues,
     )
 
 
@@ -58,18 +74,25 @@ def restored(fit: Fit, rows: Indices, columns: Indices) -> Fit:
     back = np.argsort(rows)
 
     def placed(values: Matrix) -> Matrix:
-        if not values.any():  # a new array of zeros takes no memory until it is written to
+        if isinstance(values, np.ndarray) and not values.any():
+            # a new array of zeros takes no memory until it is written to
             return np.zeros(values.shape, values.dtype)
-        return values[np.ix_(back, np.argsort(columns))]
+        return reordered(values, rows, columns)
 
     influence = placed(fit.influence)
     details = {name: placed(values) for name, values in fit.details.items()}
-    shared = any(np.may_share_memory(fit.distributions, kept) for kept in fit.model.values())
-    distributions = np.array(fit.distributions, order="C", copy=shared or None)
-    for part in row_parts(distributions.shape):
-        distributions[part] = distributions[part].take(np.argsort(columns), axis=1)
-    for part in row_parts(distributions.T.shape):
-        distributions[:, part] = distributions[:, part].take(back, axis=0)
+    if isinstance(distributions := fit.distributions, SparseRows):
+        distributions = placed(distributions)
+    else:
+        shared = any(np.may_share_memory(distributions, kept) for kept in fit.model.values())
+        distributions = np.array(distributions, order="C", copy=shared or None)
+        for part in row_parts(distributions.shape):
+            distributions[part] = distributions[part].take(np.argsort(columns), axis=1)
+        for part in row_parts(distributions.T.shape):
+            distributions[:, part] = distributions[:, part].take(back, axis=0)
+    people = {name: values[back] for name, values in fit.people.items()}
+    if people:
+        people["suggested"] = np.append(columns, -1)[people["suggested"]]
     return replace(
         fit,
         distributions=distributions,
@@ -78,4 +101,5 @@ def restored(fit: Fit, rows: Indices, columns: Indices) -> Fit:
         trace=reindexed_trace(fit.trace, back, columns),
         labels=np.append(columns, -1)[fit.labels[back]],
         conflict=fit.conflict[back],
+        people=people,
     )

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from pll_core.runtime.sparse_rows import as_matrix
 from pll_core.data.dataset import Dataset
 from pll_core.methods.base.problem import Fit
 from pll_core.runtime.array_types import Vector
@@ -49,9 +50,10 @@ def missed_labels_note(dataset: Dataset, fit: Fit) -> str:
     """A note on the rare labels that most of their likely items do not get; "" if there is none."""
     rows = np.flatnonzero(fit.labels >= 0)
     given, size = fit.labels[rows], len(dataset.labels)
-    expected = (fit.labels >= 0) @ fit.distributions
+    expected = (fit.labels >= 0) @ as_matrix(fit.distributions)
     found = np.bincount(given, fit.distributions[rows, given], size)
     rare = (expected >= _MIN_EXPECTED) & (expected < _RARE_SHARE * len(rows) / size)
+    rare &= ~dataset.is_outcome(np.arange(size))
     if not len(missed := np.flatnonzero(rare & (2 * found < expected))):
         return ""
     recall = found[missed].sum() / expected[missed].sum()

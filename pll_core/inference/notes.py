@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pll_core.data.outcomes import NONE
 from pll_core.data.dataset import Dataset
 from pll_core.inference.canonical_order import name_order
 from pll_core.inference.label_weights import missed_labels_note
@@ -52,11 +53,15 @@ def label_notes(dataset: Dataset, fit: Fit) -> list[str]:
     notes = []
     if dataset.features is None and "prior weight" not in fit.model:
         notes.append("The items have no features, so the result rests on the annotations alone.")
-    single = np.diff(dataset.candidate_matrix.indptr).max() <= 1
+    single = dataset.candidate_counts.max() <= 1 and NONE not in dataset.labels
     if dataset.answers is not None and (overruled := _overruled_lone_votes(dataset, fit)):
         notes.append(overruled)
     elif single:
         notes.append("No item has more than one candidate, so there is nothing to disambiguate.")
+    if unnamed := int(((fit.labels == dataset.column(NONE)) & (fit.labels >= 0)).sum()):
+        notes.append(
+            f"{counted(unnamed, 'item')} got no label, since none of the candidates is likely to fit."
+        )
     unused = np.setdiff1d(dataset.candidate_matrix.indices, fit.labels)
     if len(unused):
         notes.append(f"No item was given {quoted(dataset.labels[c] for c in unused)}.")

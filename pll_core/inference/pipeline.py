@@ -8,6 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from pll_core.data.outcomes import NONE
+from pll_core.inference.fitting import Fitting, weights_of
+from pll_core.inference.sparse_problem import sorted_entries
+from pll_core.methods.base.problem import Fit
+from pll_core.methods.pairwise.attribution import PairwiseAttribution
+from pll_core.methods.pairwise.model import Comparison
+from pll_core.methods.registry import method_class
+from pll_core.runtime.sparse_rows import reordered
 from pll_core.data.dataset import Dataset
 from pll_core.inference.canonical_order import (
     item_order,
@@ -31,7 +39,6 @@ from pll_core.runtime.errors import InputError, counted, quoted
 from pll_core.runtime.memory import memory_limit
 from pll_core.runtime.progress import Progress, part, silent
 
-_MIN_BYTES_PER_CELL = 24  # distributions, influence and votes, as items x labels of doubles
 
 
 def disambiguate(
@@ -40,7 +47,8 @@ def disambiguate(
     *,
     seed: int = 0,
     exclude: Iterable[str] = (),
-    distinct_groups: bool = False,
+    distinct_groups: bool | None = None,
+    allow_none: bool | None = None,
     prior: Any = None,
     label_weights: Mapping[Any, float] | None = None,
     progress: Progress = silent,
@@ -58,8 +66,12 @@ def disambiguate(
         The same seed gives the same result.
     exclude : str or list of str
         Annotators whose answers are ignored.
-    distinct_groups : bool
+    distinct_groups : bool, optional
         Give the items of one group different labels, like the faces in a photo.
+    allow_none : bool, optional
+        Let an item be none of its candidates. Its label is then empty, with a flag and the
+        confidence of that outcome. Both this and `distinct_groups` are on for boxes on photos, and
+        otherwise off, unless you say.
     prior : path or DataFrame, optional
         Another model's probabilities: item ids, and a column ``p:LABEL`` or ``LABEL`` for each
         label. `auto` learns how far to trust them.
@@ -92,11 +104,22 @@ def disambiguate(
         settings,
         seed,
         annotator_names(exclude, dataset),
-        distinct_groups,
-        None if prior is None else read_prior(prior, dataset),
-        changed_weights((), label_weights or {}, dataset.labels),
+        prior=None if prior is None else read_prior(prior, dataset),
+        label_weights=changed_weights((), label_weights or {}, dataset.labels),
     )
-    return run(dataset, recipe, progress)
+    return run(dataset, with_task(recipe.suited_to(dataset), distinct_groups, allow_none), progress)
+
+
+def with_task(recipe: Recipe, distinct_groups: bool | None, allow_none: bool | None) -> Recipe:
+    """The recipe with those of the two choices that were made."""
+    if allow_none and not (method := method_class(recipe.method)).allows_none:
+        raise InputError(
+            f'{method.name} cannot answer "none of the candidates". Use the method auto, or leave '
+            "out --allow-none."
+        )
+    made = {"distinct_groups": distinct_groups, "allow_none": allow_none}
+    choices: dict[str, Any] = {name: bool(on) for name, on in made.items() if on is not None}
+    return replace(recipe, **choices)
 
 
 def annotator_names(
@@ -115,37 +138,42 @@ def run(
     recipe: Recipe,
     progress: Progress = silent,
     cache: FitCache | None = None,
+    earlier: Fit | None = None,
 ) -> Result:
     """The same from a recipe; the result's recipe spells out every setting.
 
-    In `cache` it leaves what makes a later `refit` quick.
+    In `cache` it leaves what makes a later `refit` quick. `earlier` is the fit that this one renews.
     """
     started = time.perf_counter()
     method = build_method(recipe.method, recipe.settings)
     if not isinstance(recipe.seed, int | np.integer) or recipe.seed < 0:
         raise InputError(f"The seed must be a whole number from 0 up, not {recipe.seed!r}.")
-    _check_size(method, dataset)
-    dataset = dataset.without(recipe.excluded)
-    rows, columns = item_order(dataset.items), name_order(dataset.labels)
-    problem = sorted_problem(dataset, columns, recipe.distinct_groups)
-    labels = [dataset.labels[column] for column in columns]
-    prior, notes = _prior_odds(recipe, method, dataset.items, labels)
-    weights = _weights(recipe, labels)
-    problem = replace(problem, cache=cache or FitCache(), prior=prior, label_weights=weights)
-    problem = problem.take(rows)
-    gold = renumbered(dataset.label_indices(dataset.gold), columns)[rows]
-    share = 0.5 if (gold >= 0).sum() >= MIN_CHECKS and problem.candidates.any() else 0.0
-    checks = (
-        _gold_checks(method, problem, gold, recipe.seed, part(progress, 0, share)) if share else ()
-    )
-    fit = shrink_if_features_weak(
-        problem, method.fit(problem, recipe.seed, part(progress, share, 1))
-    )
-    del problem  # and with it the sorted copy of the features
+    dataset = _as_seen(dataset, recipe)
+    fitting = Fitting(method, dataset, recipe, cache or FitCache())
+    fit, checks = fitting.fit(progress, earlier)
+    rows, columns = fitting.rows, fitting.columns
+    del fitting  # and with it the sorted copy of the features
     fit = restored(fit, rows, columns)
-    fit.notes.extend([*notes, *alike_notes(dataset, fit), *label_notes(dataset, fit)])
+    if recipe.allow_none and not method.allows_none:
+        fit.notes.append(f"{method.title} gives every item a candidate, even one that fits none.")
+    fit.notes.extend([*alike_notes(dataset, fit), *label_notes(dataset, fit)])
     recipe = replace(recipe, settings=asdict(method), seed=int(recipe.seed))
     return Result(dataset, recipe, fit, time.perf_counter() - started, checks)
+
+
+def _as_seen(dataset: Dataset, recipe: Recipe) -> Dataset:
+    """Without the excluded annotators, and with a label for "none" if the run may give it."""
+    dataset = dataset.without(recipe.excluded)
+    if not (recipe.allow_none and method_class(recipe.method).allows_none):
+        return dataset
+    if not dataset.candidate_matrix.nnz and (dataset.fixed < 0).all() and not dataset.photos:
+        raise InputError("No item has a candidate label, so there is nothing to learn from.")
+    if dataset.rests_on_votes:
+        raise InputError(
+            '"None of the candidates" is for candidate sets, and these annotations are votes, for '
+            "which any label is already possible. Leave out --allow-none."
+        )
+    return dataset.with_labels([NONE])
 
 
 def refit(
@@ -160,15 +188,15 @@ def refit(
     `cache` only saves time, and is best the one that the run was given.
     """
     started, recipe, fit = time.perf_counter(), result.recipe, None
-    seen, cache = dataset.without(recipe.excluded), cache or FitCache()
-    if seen.labels == result.dataset.labels and not recipe.distinct_groups:
-        before, weights = _unsorted(result.dataset), _weights(recipe, seen.labels)
-        after = replace(_unsorted(seen), cache=cache, label_weights=weights)
+    seen, cache = _as_seen(dataset, recipe), cache or FitCache()
+    if seen.labels == result.dataset.labels and not (recipe.distinct_groups or result.is_pairwise):
+        before, weights = _unsorted(result.dataset, recipe), weights_of(recipe, seen.labels)
+        after = replace(_unsorted(seen, recipe), cache=cache, label_weights=weights)
         training = partial(_training_problem, result)
         method = build_method(recipe.method, recipe.settings)
         fit = method.update(result.fit, before, after, training, progress)
     if fit is None:
-        return run(dataset, recipe, progress, cache)
+        return run(dataset, recipe, progress, cache, result.fit)
     stale = label_notes(result.dataset, result.fit)
     fit = replace(fit, notes=[n for n in fit.notes if n not in stale] + label_notes(seen, fit))
     seconds = result.seconds + time.perf_counter() - started
@@ -183,6 +211,8 @@ def attribution(result: Result) -> Attribution | None:
     recipe, fit = result.recipe, result.fit
     if not fit.model["uses_features"]:
         return None
+    if result.is_pairwise:
+        return _pairwise_attribution(result)
     rows, columns, problem = _training_problem(result)
     cells = np.ix_(rows, columns)
     learned = Learned(
@@ -201,10 +231,19 @@ def attribution(result: Result) -> Attribution | None:
     )
 
 
-def _training_problem(result: Result) -> Training:
+def _pairwise_attribution(result: Result) -> Attribution:
     dataset = result.dataset
     rows, columns = item_order(dataset.items), result.model_columns
-    problem = sorted_problem(dataset, columns, result.recipe.distinct_groups)
+    entries = sorted_entries(dataset, rows, columns, result.recipe.distinct_groups)
+    chances = reordered(result.fit.distributions, np.argsort(rows), np.argsort(columns))
+    found = PairwiseAttribution(Comparison.of(entries, FitCache()), chances)
+    return ReindexedAttribution(found, rows, columns, dataset.shape)
+
+
+def _training_problem(result: Result) -> Training:
+    dataset, recipe = result.dataset, result.recipe
+    rows, columns = item_order(dataset.items), result.model_columns
+    problem = sorted_problem(dataset, columns, recipe.distinct_groups, recipe.allow_none and result.method.allows_none)
     rows = rows[np.any(problem.open_candidates, axis=1)[rows]]
     problem = problem.take(rows)
     return Training(
@@ -214,51 +253,8 @@ def _training_problem(result: Result) -> Training:
     )
 
 
-def _weights(recipe: Recipe, labels: Sequence[str]) -> Vector | None:
-    return weight_vector(recipe.label_weights, labels) if recipe.label_weights else None
-
-
-def _prior_odds(
-    recipe: Recipe, method: Method, items: Sequence[str], labels: Sequence[str]
-) -> tuple[Matrix | None, list[str]]:
-    """The recipe's prior for these items and labels, and notes on what does not match."""
-    if (prior := recipe.prior) is None:
-        return None, []
-    if not method.uses_prior:
-        return None, [f"{method.title} does not use a prior, so {prior.name} was left out."]
-    odds, columns, notes = prior.log_odds(items, labels), prior.columns_in(labels), []
-    if lacking := int((~odds.any(axis=1)).sum()):
-        notes.append(f"The prior {prior.name} says nothing on {counted(lacking, 'item')}.")
-    if strange := [name for name, column in zip(prior.labels, columns, strict=True) if column < 0]:
-        notes.append(f"The prior's columns for {quoted(strange)} match no label, and were ignored.")
-    if len(absent := np.setdiff1d(np.arange(len(labels)), columns)) and len(labels) > 2:
-        notes.append(f"The prior has no column for {quoted(labels[c] for c in absent)}.")
-    return (odds if lacking < len(items) else None), notes
-
-
-def _check_size(method: Method, dataset: Dataset) -> None:
-    """Refuse before any items x labels matrix is made. `Method.fit` has the closer estimate."""
-    n_items, n_labels = dataset.shape
-    if (least := _MIN_BYTES_PER_CELL * n_items * n_labels) > memory_limit():
-        raise InputError(
-            f"{method.name} would need more than {least / 1e9:,.0f} GB of memory for "
-            f"{n_items:,} items and {n_labels:,} labels, and this machine has "
-            f"{memory_limit() / 1e9:,.0f} GB. Merge labels, or split the job."
-        )
-
-
-def _unsorted(dataset: Dataset) -> Problem:
-    return Problem(
+def _unsorted(dataset: Dataset, recipe: Recipe) -> Problem:
+    problem = Problem(
         dataset.candidates, dataset.fixed, dataset.features, dataset.answers, dataset.allowed
     )
-
-
-def _gold_checks(
-    method: Method, problem: Problem, gold: Indices, seed: int, progress: Progress
-) -> tuple[Check, ...]:
-    """How sure and how right the method is on the gold items when it is not told their labels."""
-    blind = replace(problem, fixed=np.where(gold >= 0, -1, problem.fixed))
-    fit = shrink_if_features_weak(blind, method.fit(blind, seed, progress))
-    rows = np.flatnonzero((gold >= 0) & (fit.labels >= 0))
-    confidence = fit.distributions[rows, fit.labels[rows]].tolist()
-    return tuple(zip(confidence, (fit.labels == gold)[rows].tolist(), strict=True))
+    return replace(problem, none=dataset.column(NONE)) if recipe.allow_none else problem

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pll_core.data.outcomes import NONE
 from pll_core.runtime.array_types import Vector
 
+_CLEAR = 0.5  # an influence, in log-odds, that is worth naming
 FLAG_REASONS = {
     "gold": "It was given as a known label.",
     "reviewed": "A reviewer chose it.",
@@ -16,13 +18,14 @@ FLAG_REASONS = {
 
 
 class ItemEvidence(NamedTuple):
-    """One item's numbers, with an entry per label in each vector.
+    """One item's numbers. Each vector has a value for its label, and one for the runner-up.
 
-    `rival` is the runner-up, or -1. `answers` is None for a bare candidate set.
+    `rival` is the runner-up's name, or "". `answers` is None for a bare candidate set.
     """
 
-    label: int
-    rival: int
+    label: str
+    rival: str
+    candidates: int
     answers: float | None
     votes: Vector
     probabilities: Vector
@@ -32,32 +35,54 @@ class ItemEvidence(NamedTuple):
 class RunFacts(NamedTuple):
     """What the wording needs to know about the run. `uses_features` holds for this item."""
 
-    labels: Sequence[str]
     uses_features: bool
     by_label_impact: bool
     distinct_groups: bool
     uses_prior: bool = False
+    uses_captions: bool = False
 
 
 def reason(item: ItemEvidence, run: RunFacts) -> str:
     """The reason for an item that has none of the flags in `FLAG_REASONS`."""
-    votes = item.votes
+    if item.label == NONE:
+        return _why_none(item, run)
     if item.answers is None:
-        if item.rival < 0 or votes.sum() == 1:
-            return f"It is the only candidate{' left' if votes.sum() > 1 else ''}."
-        opening = f"It is one of {votes.sum():.0f} candidates."
+        if not item.rival or (item.candidates == 1 and item.rival != NONE):
+            return f"It is the only candidate{' left' if item.candidates > 1 else ''}."
+        many = f"one of {item.candidates} candidates"
+        opening = f"It is {many if item.candidates > 1 else 'the only candidate'}."
     else:
-        own, given = f"{votes[item.label]:.0f}", f"{item.answers:.0f}"
+        own, given = f"{item.votes[0]:.0f}", f"{item.answers:.0f}"
         share = "the only vote" if given == "1" else f"{own} of {given} votes"
-        opening = f"It has {share}." if votes[item.label] else "No vote names it."
-    return opening if item.rival < 0 else f"{opening} {_against_rival(item, run)}".strip()
+        opening = f"It has {share}." if item.votes[0] else "No vote names it."
+    if item.rival == NONE:
+        return f"{opening} {_against_none(item, run)}"
+    return f"{opening} {_against_rival(item, run)}".strip() if item.rival else opening
+
+
+def _why_none(item: ItemEvidence, run: RunFacts) -> str:
+    if not item.candidates:
+        return "It has no candidate."
+    if not item.rival:
+        return "Its candidates went to other items of its group."
+    ours, theirs = item.influence
+    if run.uses_features and theirs < min(ours, 0) - _CLEAR:
+        return f'It is unlike the other items that may be "{item.rival}", its likeliest candidate.'
+    if run.distinct_groups and ours < theirs + _CLEAR:
+        return f'"{item.rival}", its likeliest candidate, may be another item of its group.'
+    return f'Similar items do not have "{item.rival}", its likeliest candidate.'
+
+
+def _against_none(item: ItemEvidence, run: RunFacts) -> str:
+    if run.uses_features and item.influence[0] > _CLEAR:
+        return f"Similar items have it too (influence {item.influence[0]:+.2f})."
+    return "No similar item confirms it, but most items are one of their candidates."
 
 
 def _against_rival(item: ItemEvidence, run: RunFacts) -> str:
     """What decided between the label and its runner-up."""
-    label, rival, other = item.label, item.rival, f'"{run.labels[item.rival]}"'
-    ours, theirs = item.influence[[label, rival]]
-    if item.probabilities[label] < item.probabilities[rival]:
+    other, (ours, theirs) = f'"{item.rival}"', item.influence
+    if item.probabilities[0] < item.probabilities[1]:
         return f"{other} went to another item of its group."
     if run.by_label_impact:
         return f"It has a larger label impact than {other}."
@@ -65,9 +90,11 @@ def _against_rival(item: ItemEvidence, run: RunFacts) -> str:
     leaning = run.uses_features and bool(round(ours, 2) != round(theirs, 2))
     if leaning and ours > theirs:
         return f"Similar items favour it over {other} ({scores})."
-    if item.votes[label] > item.votes[rival]:
+    if item.votes[0] > item.votes[1]:
         return f"That outweighs similar items, which favour {other} ({scores})." * leaning
-    if run.distinct_groups:
+    if run.uses_captions:
+        grounds = "its caption and the other items of its photo"
+    elif run.distinct_groups:
         grounds = "the rest of the job, its group included"
     elif item.answers is not None:
         grounds = "its voters' records and how common each label is"

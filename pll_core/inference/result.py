@@ -8,6 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pll_core.data.outcomes import FLAGS, NONE, OUTCOMES
+from pll_core.methods.pairwise.model import PAIRWISE
+from pll_core.runtime.errors import InputError
+from pll_core.runtime.sparse_rows import SparseRows, packed_rows
 from pll_core.data.dataset import Dataset
 from pll_core.data.labels import LabelTable
 from pll_core.data.metadata import typed
@@ -27,6 +31,7 @@ from pll_core.runtime.html_summary import html_summary
 _COLUMNS = (
     "item", "label", "confidence", "decided_by", "candidates", "runner_up", "flags", "reason",
 )  # fmt: skip
+_MOST_CELLS = 50_000_000
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,10 @@ class Recipe:
     prior: Prior | None = None
     label_weights: LabelWeights = ()
     allow_none: bool = False
+
+    def suited_to(self, dataset: Dataset) -> "Recipe":
+        """With what boxes on photos imply: a name fits one box of a photo, and a box may have none."""
+        return replace(self, distinct_groups=True, allow_none=True) if dataset.photos and not dataset.rests_on_votes else self
 
     def under(self, labels: LabelTable) -> "Recipe":
         """The recipe with the labels' present names. One that was merged away loses its weight."""
@@ -68,13 +77,14 @@ class Result:
     Attributes
     ----------
     labels : list of str
-        Each item's label; "" where there is no evidence.
+        Each item's label; "" where there is no evidence, or it is none of its candidates.
     confidence : ndarray
         The probability that each label is right. It is an estimate until gold or audited items
         have recalibrated it.
     distributions, influence : ndarray, items x labels
         Each label's probability, which at an item's own label is its `confidence`; and the model's
-        support for each label.
+        support for each label. With `allow_none`, the dataset's labels include `pll_core.NONE`,
+        and these two may be held sparse: they read like arrays, and `numpy.asarray` makes one.
     label_impacts, generalized_distributions : ndarray, items x labels, or None
         The papers' own quantities, for PLL-IF and for PL-LE.
     accuracy : float or None
@@ -113,7 +123,7 @@ class Result:
         commonest = Counter(filter(None, self.labels)).most_common(6)
         facts = {
             "Method": self.method.title,
-            "Items labelled": f"{(self.fit.labels >= 0).sum():,} of {len(self.labels):,}",
+            "Items labelled": f"{self.named.sum():,} of {len(self.labels):,}",
             "Commonest labels": ", ".join(f"{name} ({count:,})" for name, count in commonest),
             f"Mean confidence, {kind}": f"{np.nanmean(self.confidence):.1%}",
         }
@@ -132,10 +142,42 @@ class Result:
     def method(self) -> type[Method]:
         return method_class(self.recipe.method)
 
+    @property
+    def is_pairwise(self) -> bool:
+        return PAIRWISE in self.fit.model
+
+    @cached_property
+    def outcomes(self) -> list[str]:
+        """As `labels`, but with the names of the outcomes that are no label."""
+        return np.array([*self.dataset.labels, ""], dtype=object)[self.fit.labels].tolist()
+
     @cached_property
     def labels(self) -> list[str]:
-        """Each item's label; "" where there is no evidence."""
-        return np.array([*self.dataset.labels, ""], dtype=object)[self.fit.labels].tolist()
+        """Each item's label; "" where there is no evidence, or it is none of its candidates."""
+        return self._names[self.fit.labels].tolist()
+
+    @cached_property
+    def _names(self) -> Any:
+        """The label of each column, as exports give it. The last is for -1."""
+        return np.array([n * (n not in OUTCOMES) for n in (*self.dataset.labels, "")], dtype=object)
+
+    @cached_property
+    def named(self) -> Mask:
+        """The items that have a label."""
+        return (self.fit.labels >= 0) & ~self.dataset.is_outcome(self.fit.labels)
+
+    def _got(self, outcome: str) -> Mask:
+        return (self.fit.labels >= 0) & (self.fit.labels == self.dataset.column(outcome))
+
+    @cached_property
+    def unnamed(self) -> Indices:
+        """For an item that is none of its candidates: its unnamed person's number, or else -1."""
+        return np.where(self._got(NONE), self.fit.people.get("unnamed", -1), -1)
+
+    @cached_property
+    def suggested(self) -> Indices:
+        """For such an item: the column of the label whose items it resembles, or else -1."""
+        return np.where(self._got(NONE), self.fit.people.get("suggested", -1), -1)
 
     @cached_property
     def raw_confidence(self) -> Vector:
@@ -209,27 +251,38 @@ class Result:
     def runner_up(self) -> Indices:
         """The likeliest other label; -1 if no other is possible."""
         rivals = np.full(len(labels := self.fit.labels), -1)
-        for rows in row_parts(self.fit.distributions.shape):
-            others = self.fit.distributions[rows].copy()
-            others[np.arange(len(others)), labels[rows]] = 0
-            rivals[rows] = np.where(others.max(axis=1) > 0, others.argmax(axis=1), -1)
+        for rows, columns, others in packed_rows(self.fit.distributions):
+            others[columns == labels[rows, None]] = 0
+            best = np.arange(len(rows)), others.argmax(axis=1)
+            rivals[rows] = np.where(others[best] > 0, columns[best], -1)
         return np.where(labels >= 0, rivals, -1)
 
     @cached_property
-    def _votes(self) -> Matrix:
-        """The dataset's votes in half the memory."""
-        return self.dataset.vote_matrix.astype(np.float32).toarray()
+    def _most_votes(self) -> tuple[Mask, Indices]:
+        """Whether each item's label is among those with the most votes, and how many those are."""
+        among, count = np.zeros(len(self.fit.labels), bool), np.zeros(len(self.fit.labels), int)
+        for rows, columns, votes in packed_rows(self.dataset.vote_rows):
+            most = argmax_mask(votes.astype(np.float32))
+            among[rows] = (most & (columns == self.fit.labels[rows, None])).any(axis=1)
+            count[rows] = most.sum(axis=1)
+        return among, count
 
     @cached_property
     def overruled(self) -> Mask:
         """Items whose label is not among those with the most votes."""
-        return self.dataset.candidates.any(axis=1) & ~self._at_label(argmax_mask(self._votes))
+        return self.dataset.annotated & ~self._most_votes[0]
+
+    def _tied(self) -> Mask:
+        tied = np.zeros(len(self.fit.labels), dtype=bool)
+        for rows, _, chances in packed_rows(self.fit.distributions):
+            tied[rows] = argmax_mask(chances).sum(axis=1) > 1
+        return tied
 
     @cached_property
     def flags(self) -> dict[str, Mask]:
         """What a reader should know about each item's label."""
         dataset, labelled = self.dataset, self.fit.labels >= 0
-        annotated, settled = dataset.candidates.any(axis=1), dataset.fixed >= 0
+        annotated, settled = dataset.annotated, dataset.fixed >= 0
         reviewed = dataset.label_indices(dataset.reviewed) >= 0
         featureless = np.zeros_like(settled)
         if dataset.features is not None:
@@ -238,23 +291,26 @@ class Result:
             "gold": settled & ~reviewed,
             "reviewed": reviewed,
             "no evidence": ~labelled,
-            "no annotation": labelled & ~annotated & ~settled,
-            "outside the candidates": annotated & ~self._at_label(dataset.candidates),
-            "tie": labelled & (argmax_mask(self.fit.distributions).sum(axis=1) > 1),
-            "tied vote": dataset.has_votes & ~settled & (argmax_mask(self._votes).sum(axis=1) > 1),
+            "no annotation": self.named & ~annotated & ~settled,
+            "outside the candidates": annotated & ~self._at_label(dataset.candidate_rows) & ~dataset.is_outcome(self.fit.labels),
+            "tie": labelled & self._tied(),
+            "tied vote": dataset.has_votes & ~settled & (self._most_votes[1] > 1),
             "group conflict": self.fit.conflict,
             "label weight": self._moved_by_weights(),
             "no features": featureless,
+            **{flag: self._got(n) for n, flag in FLAGS.items() if dataset.column(n) >= 0},
         } | self.review_flags
 
     def _moved_by_weights(self) -> Mask:
         """The items whose label is not the likeliest, but leads once the labels are weighted."""
         if not self.recipe.label_weights:
             return np.zeros(len(self.fit.labels), dtype=bool)
-        chances = self.fit.distributions
-        weighted = chances * weight_vector(self.recipe.label_weights, self.dataset.labels)
-        leads, likeliest = (self._at_label(argmax_mask(each)) for each in (weighted, chances))
-        return (self.fit.labels >= 0) & leads & ~likeliest
+        weights = weight_vector(self.recipe.label_weights, self.dataset.labels)
+        moved = np.zeros(len(self.fit.labels), dtype=bool)
+        for rows, columns, chances in packed_rows(self.fit.distributions):
+            leads = argmax_mask(chances * weights[columns]) & ~argmax_mask(chances)
+            moved[rows] = (leads & (columns == self.fit.labels[rows, None])).any(axis=1)
+        return moved
 
     @cached_property
     def decided_by(self) -> list[str]:
@@ -280,7 +336,8 @@ class Result:
         -------
         pandas.DataFrame
             It begins with item, label, confidence, decided_by, candidates, runner_up, flags and
-            reason.
+            reason. Where items may be none of their candidates, `unnamed_person` numbers those
+            that seem to be the same, and `looks_like` suggests a label that is used elsewhere.
 
         Examples
         --------
@@ -288,31 +345,46 @@ class Result:
         >>> list(result.to_frame(probabilities=True))[-5:]
         ['reason', 'p:east', 'p:north', 'p:south', 'p:west']
         """
-        dataset = self.dataset
-        names = np.array([*dataset.labels, ""], dtype=object)
+        dataset, names = self.dataset, self._names
+        listed = np.split(names[dataset.candidate_matrix.indices], dataset.candidate_counts.cumsum())
         flags = np.array(list(self.flags), dtype=object)
         columns: dict[str, Any] = {
             "item": dataset.items,
             "label": self.labels,
             "confidence": self.confidence,
             "decided_by": self.decided_by,
-            "candidates": ["|".join(names[:-1][row]) for row in dataset.candidates],
+            "candidates": list(map("|".join, listed[:-1])),
             "runner_up": names[self.runner_up],
             "flags": ["|".join(flags[row]) for row in np.transpose(list(self.flags.values()))],
             "reason": [self.reason(row) for row in range(len(dataset.items))],
         }
         if probabilities:
-            columns |= {
-                f"p:{name}": self.distributions[:, c] for c, name in enumerate(dataset.labels)
-            }
+            columns |= self.label_columns("p", self.distributions)
+        if self.fit.people:
+            columns["unnamed_person"] = pd.Series(self.unnamed + 1, dtype="Int64").replace(0, pd.NA)
+            columns["looks_like"] = names[self.suggested]
         if metadata:
             columns |= {name: typed(cells) for name, cells in self.metadata_columns().items()}
         return pd.DataFrame(columns)
 
+    def label_columns(self, prefix: str, values: Matrix) -> dict[str, Vector]:
+        """A column ``PREFIX:LABEL`` for each label, and ``PREFIX_none`` for none of them."""
+        if isinstance(values, SparseRows) and len(values) * values.shape[1] > _MOST_CELLS:
+            raise InputError(
+                f"A column for each of {values.shape[1]:,} labels would make "
+                f"{len(values) * values.shape[1]:,} cells, and the limit is {_MOST_CELLS:,}. "
+                "Export without them: the table has each item's confidence and runner-up."
+            )
+        pairs = list(zip(self.dataset.labels, np.asarray(values).T, strict=True))
+        columns = {f"{prefix}:{name}": each for name, each in pairs if name not in OUTCOMES}
+        none = [each for name, each in pairs if name in OUTCOMES]
+        return columns | ({f"{prefix}_none": np.sum(none, axis=0)} if none else {})
+
     def metadata_columns(self) -> dict[str, Any]:
         """The items' other columns as Arrow text, under names that no column of ours can have."""
+        ours = _COLUMNS + ("unnamed_person", "looks_like", "p_none") * bool(self.fit.people)
         return {
-            "metadata:" * (name in _COLUMNS or name.startswith(("p:", "metadata:"))) + name: cells
+            "metadata:" * (name in ours or name.startswith(("p:", "metadata:"))) + name: cells
             for name, cells in self.dataset.other_columns().items()
         }
 
@@ -321,22 +393,29 @@ class Result:
         for flag, sentence in reasons.FLAG_REASONS.items():
             if self.flags[flag][row]:
                 return sentence
+        names, rival = self.dataset.labels, self.runner_up[row]
         item = reasons.ItemEvidence(
-            self.fit.labels[row],
-            self.runner_up[row],
+            names[self.fit.labels[row]],
+            names[rival] if rival >= 0 else "",
+            self.dataset.candidate_counts[row],
             self.answer_counts[row] if self.dataset.has_votes[row] else None,
-            self._votes[row],
-            self.distributions[row],
-            self.influence[row],
+            *self._at_label_and_rival[row],
         )
         run = reasons.RunFacts(
-            self.dataset.labels,
             bool(self.fit.model["uses_features"] and self.dataset.has_features[row]),
             self.recipe.settings.get("rule") == "max-impact",
             self.recipe.distinct_groups,
             "prior weight" in self.fit.model,
+            bool(self.dataset.photos),
         )
         return reasons.reason(item, run)
+
+    @cached_property
+    def _at_label_and_rival(self) -> Matrix:
+        """Items x (votes, probability, influence) x (label, runner-up)."""
+        cells = np.arange(len(self.fit.labels))[:, None], np.c_[self.fit.labels, self.runner_up]
+        tables = self.dataset.vote_rows, self.distributions, self.influence
+        return np.stack([values[cells] for values in tables], axis=1)
 
     @cached_property
     def answer_counts(self) -> Vector:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit, logit
 
+from pll_core.runtime.sparse_rows import SparseRows, packed_rows
 from pll_core.runtime.array_types import Indices, Matrix, Vector
 
 Check: TypeAlias = tuple[float, bool]  # a confidence, and whether that label was right
@@ -39,6 +40,8 @@ def with_confidence(distributions: Matrix, labels: Indices, confidence: Vector) 
     The others keep their proportions, unless one would overtake a label that led. They are then
     evened out just enough to prevent that, or wholly where it cannot be prevented.
     """
+    if isinstance(distributions, SparseRows):
+        return _sparse_with_confidence(distributions, labels, confidence)
     n_items, n_labels = distributions.shape
     stated = distributions[np.arange(n_items), labels]
     if not len(rows := np.flatnonzero((labels >= 0) & (stated != confidence))):
@@ -56,4 +59,18 @@ def with_confidence(distributions: Matrix, labels: Indices, confidence: Vector) 
     others[own] = sure
     result = distributions.copy()
     result[rows] = others
+    return result
+
+
+def _sparse_with_confidence(distributions: Matrix, labels: Indices, confidence: Vector) -> Matrix:
+    """The same among each row's stored entries, which must include its label."""
+    if (distributions[np.arange(len(labels)), labels] == confidence)[labels >= 0].all():
+        return distributions
+    parts = []
+    for rows, columns, values in packed_rows(distributions):
+        own = np.where(labels[rows] < 0, -1, (columns == labels[rows, None]).argmax(axis=1))
+        values = with_confidence(values, own, confidence[rows])
+        parts.append((values.ravel(), np.repeat(rows, values.shape[1]), columns.ravel()))
+    values, rows, columns = map(np.concatenate, zip(*parts, strict=True))
+    result: Matrix = SparseRows.of(values, rows, columns, distributions.shape)
     return result

@@ -54,7 +54,16 @@ def last_recipe(store: ProjectStore, dataset: Dataset, reverting: int = 0) -> Re
             break
         if store.data(older.id).version.imports[0] != first:
             recipe = _undone(recipe, older.recipe, newer.recipe)
-    return replace(recipe, distinct_groups=recipe.distinct_groups and dataset.groups is not None)
+    return replace(
+        recipe,
+        distinct_groups=recipe.distinct_groups and dataset.groups is not None,
+        allow_none=recipe.allow_none and not dataset.rests_on_votes,
+    )
+
+
+def next_recipe(store: ProjectStore, dataset: Dataset) -> Recipe:
+    """What a new run starts from: the last recipe, or else the usual one for this data."""
+    return last_recipe(store, dataset) or Recipe().suited_to(dataset)
 
 
 def _undone(recipe: Recipe, before: Recipe, after: Recipe) -> Recipe:
@@ -72,6 +81,7 @@ def _undone(recipe: Recipe, before: Recipe, after: Recipe) -> Recipe:
         distinct_groups=(
             before if recipe.distinct_groups == after.distinct_groups else recipe
         ).distinct_groups,
+        allow_none=(before if recipe.allow_none == after.allow_none else recipe).allow_none,
         prior=(before if recipe.prior == after.prior else recipe).prior,
         label_weights=(
             before if recipe.label_weights == after.label_weights else recipe
@@ -108,7 +118,7 @@ def _labels(review: SharedReview) -> dict[str, str]:
         result = review.result(review.store.default_run())
     except DamageError:
         return {}
-    return dict(zip(result.dataset.items, result.labels, strict=True))
+    return dict(zip(result.dataset.items, result.outcomes, strict=True))
 
 
 def apply_change(

@@ -88,7 +88,7 @@ class Batch:
         return self.undecided[self.shown.fit.labels[self.undecided] >= 0]
 
     def accept(self, reviewer: str, token: str = "") -> Outcome:
-        items, labels = self.shown.dataset.items, self.shown.labels
+        items, labels = self.shown.dataset.items, self.shown.outcomes
         lines = [(LABEL, items[row], labels[row]) for row in self.acceptable]
         return self._record(reviewer, lines, token)
 

@@ -8,15 +8,16 @@ from typing import Any
 
 import pandas as pd
 
+from pll_core.data.outcomes import OUTCOMES
 from pll_core.analysis.similar_labels import Suggestion, similar_labels
 from pll_core.data.dataset import Dataset
 from pll_core.data.labels import new_label_warning
 from pll_core.features.encoders.embed import KINDS, NONE
 from pll_core.inference.label_weights import changed_weights
-from pll_core.inference.pipeline import annotator_names
+from pll_core.inference.pipeline import annotator_names, with_task
 from pll_core.inference.result import Recipe, Result
 from pll_core.project import changes, downloads, prediction
-from pll_core.project.apply_change import create_store, last_recipe, make_change
+from pll_core.project.apply_change import create_store, next_recipe, make_change
 from pll_core.project.bulk_decisions import as_label, decide_items, name_of
 from pll_core.project.changes import Change, Plan
 from pll_core.project.export_request import Request
@@ -355,6 +356,7 @@ class Project:
         seed: int | None = None,
         exclude: Iterable[str] | None = None,
         distinct_groups: bool | None = None,
+        allow_none: bool | None = None,
         prior: Any = None,
         label_weights: Mapping[Any, float] | None = None,
         progress: Progress = silent,
@@ -364,7 +366,7 @@ class Project:
 
         Parameters
         ----------
-        method, seed, exclude, distinct_groups, prior, label_weights, progress, **settings
+        method, seed, exclude, distinct_groups, allow_none, prior, label_weights, progress, **settings
             As for `disambiguate`. Whatever is left out stays as in the last run; the settings
             only if the method does. ``exclude=[]`` brings everyone back, ``prior=False`` drops
             the prior, and a label keeps its weight until it is given another.
@@ -380,16 +382,18 @@ class Project:
         >>> project.runs["excluded"].tolist()
         [[], ['sim-12'], ['sim-12']]
         """
-        last = last_recipe(self.store, dataset := self.dataset) or Recipe()
+        last = next_recipe(self.store, dataset := self.dataset)
         recipe = Recipe(
             method or last.method,
             (last.settings if method in (None, last.method) else {}) | settings,
             last.seed if seed is None else seed,
             last.excluded if exclude is None else annotator_names(exclude, dataset, last.excluded),
-            last.distinct_groups if distinct_groups is None else distinct_groups,
+            last.distinct_groups,
             last.prior if prior is None else None if prior is False else read_prior(prior, dataset),
             changed_weights(last.label_weights, label_weights or {}, dataset.labels),
+            last.allow_none,
         )
+        recipe = with_task(recipe, distinct_groups, allow_none)
         return self.result(self.review.add_run(recipe, progress))
 
     def result(self, run: int | None = None) -> Result:
@@ -425,7 +429,9 @@ class Project:
         Parameters
         ----------
         labels : dict or pandas.Series
-            Item id to label, or to None for "cannot tell". A new label gives a warning.
+            Item id to label, or to None for "cannot tell". `pll_core.NONE` says that it is none
+            of its candidates, and `pll_core.NOT_A_FACE` that a box shows no face. A new label gives
+            a warning.
         reviewer : str
             The name that exports give under `decided_by`.
         settle : bool
@@ -441,7 +447,7 @@ class Project:
         known = self.dataset.with_reviewed(self.review.settled()).labels
         disputed = decide_items(self.review, labels, reviewer, settle=settle)
         given = (name_of(label) for _, label in labels.items() if not pd.isna(label))
-        new = new_label_warning(map(self.store.history().version.labels.resolve, given), known)
+        new = new_label_warning(map(self.store.history().version.labels.resolve, given), known + OUTCOMES)
         for message in filter(None, (new, disputed)):
             warnings.warn(message, stacklevel=2)
 

@@ -118,12 +118,14 @@ def html_report(review: SharedReview, run: int, chosen: Chosen, *, addresses: bo
 
     method = {"method": recipe.method, "seed": recipe.seed, **recipe.settings, **recipe.facts()}
     method["distinct groups"] = recipe.distinct_groups
+    if recipe.allow_none:
+        method["none of the candidates"] = "allowed"
     method["number of annotators left out"] = len(recipe.excluded)
     sections = {
         "Quality": _paragraphs([*extent, quality_sentence(review, run), *result.notes])
         + _facts(counts),
         "Who decided": _table(("Decided by", "Items"), totals(result.decided_by)),
-        "Labels": _table(("Label", "Items"), totals(result.labels))
+        "Labels": _table(("Label", "Items"), totals(result.outcomes))
         if chosen.why
         else _labels(result),
         "Method and settings": _facts(method),

@@ -17,7 +17,7 @@ PAGE = 24
 @cached_per_owner
 def _labelled_by_the_model(result: Result, label: str) -> list[str]:
     """The items with this label, least sure first."""
-    wanted = (np.array(result.labels, dtype=object) == label) & (result.dataset.fixed < 0)
+    wanted = (np.array(result.outcomes, dtype=object) == label) & (result.dataset.fixed < 0)
     rows = np.flatnonzero(wanted)
     order = np.argsort(result.confidence[rows], kind="stable")
     return [result.dataset.items[row] for row in rows[order]]

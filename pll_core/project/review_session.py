@@ -48,7 +48,7 @@ class ReviewFilter:
         if self.below < 1:
             wanted &= ~(result.confidence >= self.below)
         if self.label is not None:
-            wanted &= np.array(result.labels, dtype=object) == self.label
+            wanted &= np.array(result.outcomes, dtype=object) == self.label
         if self.flag is not None:
             wanted &= (result.flags | {"against the vote": result.overruled}).get(self.flag, False)
         if self.annotator is not None and (answers := dataset.answers) is not None:

@@ -177,7 +177,7 @@ class SharedReview:
             return  # the data changed meanwhile
         self.store.replace_run(run_id, after, data.version.labels)
         open_ = np.flatnonzero((after.dataset.fixed < 0) & (before.dataset.fixed < 0))
-        self.moved[run_id] = sum(before.labels[row] != after.labels[row] for row in open_)
+        self.moved[run_id] = sum(before.outcomes[row] != after.outcomes[row] for row in open_)
 
     def update_job(self, run_id: int) -> background_jobs.Job | None:
         return background_jobs.find((self.store.folder, "update", run_id))

@@ -5,11 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from scipy import sparse
+from pll_core.data.outcomes import NONE
+from pll_core.runtime.sparse_rows import widened, with_rows
 from pll_core.inference.result import Result
 from pll_core.numerics.calibration import Check
 from pll_core.numerics.probability import normalised
 from pll_core.review.decisions import Verdict
 from pll_core.runtime.array_types import Matrix, one_hot
+
+_NONE_SHARE = 0.5  # of a candidate's, for an item that the model has not judged
 
 
 def _reviewer_name(reviewer: str) -> str:
@@ -27,20 +32,26 @@ def apply_decisions(
     before, fit = result.dataset, result.fit
     dataset = before.with_reviewed({item: v.label for item, v in verdicts.items() if v.label})
 
-    def widened(values: Matrix) -> Matrix:
-        added = len(dataset.labels) - len(before.labels)
-        return np.pad(values, ((0, 0), (0, added))) if added else values
-
-    distributions, labels = widened(fit.distributions).copy(), fit.labels.copy()
+    width, labels = len(dataset.labels), fit.labels.copy()
+    influence = widened(fit.influence, width)
     # A decision that the run held fixed may since have been undone; only the votes are then left.
-    for row in np.flatnonzero((before.fixed >= 0) & (dataset.fixed < 0)):
-        distributions[row] = normalised(dataset.votes[[row]])[0]
-        best = distributions[row] == distributions[row].max()
-        leader = np.where(best, widened(fit.influence[[row]])[0], -np.inf).argmax()
-        labels[row] = leader if dataset.candidates[row].any() else -1
-    settled = dataset.fixed >= 0
+    undone = np.flatnonzero((before.fixed >= 0) & (dataset.fixed < 0))
+    none = dataset.column(NONE) if result.recipe.allow_none else -1
+    shares = []
+    for row in undone:
+        votes = dataset.vote_rows[row]
+        if none >= 0:
+            votes[none] = _NONE_SHARE
+        share = normalised(votes[None])
+        leader = np.where(share[0] == share.max(), influence[row], -np.inf).argmax()
+        labels[row] = leader if votes.any() else -1
+        shares.append(sparse.csr_array(share))
+    settled = np.flatnonzero(dataset.fixed >= 0)
     labels[settled] = dataset.fixed[settled]
-    distributions[settled] = one_hot(labels[settled], len(dataset.labels))
+    cells = np.ones(len(settled)), (np.arange(len(settled)), labels[settled])
+    shares.append(sparse.csr_array(cells, shape=(len(settled), width)))
+    rows = np.r_[undone, settled]
+    distributions = with_rows(widened(fit.distributions, width), rows, sparse.vstack(shares))
     by_row = [verdicts.get(item) for item in dataset.items]
     return replace(
         result,
@@ -49,8 +60,8 @@ def apply_decisions(
             fit,
             distributions=distributions,
             labels=labels,
-            influence=widened(fit.influence),
-            details={name: widened(values) for name, values in fit.details.items()},
+            influence=influence,
+            details={name: widened(values, width) for name, values in fit.details.items()},
         ),
         checks=(*result.checks, *audited),
         before_decisions=result,

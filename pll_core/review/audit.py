@@ -42,7 +42,7 @@ def draw(result: Result, size: int, rng: np.random.Generator) -> tuple[list[Draw
     labelled = np.flatnonzero(result.fit.labels >= 0)
     items, confidence = result.dataset.items, result.raw_confidence
     rows = rng.permutation(labelled)[:size]
-    return [Drawn(items[r], result.labels[r], float(confidence[r])) for r in rows], len(labelled)
+    return [Drawn(items[r], result.outcomes[r], float(confidence[r])) for r in rows], len(labelled)
 
 
 def interval(right: int, size: int, population: int) -> tuple[float, float]:

@@ -3,11 +3,22 @@
 from pathlib import Path
 
 import numpy as np
+from scipy import sparse
 
 from pll_core.runtime.array_types import Arrays
 from pll_core.runtime.atomic_files import written_whole
 
 Shapes = dict[str, list[int]]
+_SPARSE_PARTS = ("data", "indices", "indptr", "shape")
+
+
+def sparse_parts(prefix: str, matrix: sparse.csr_array) -> Arrays:
+    return {f"{prefix}.{name}": np.asarray(getattr(matrix, name)) for name in _SPARSE_PARTS}
+
+
+def sparse_from(prefix: str, arrays: Arrays) -> sparse.csr_array:
+    *parts, shape = (arrays[f"{prefix}.{name}"] for name in _SPARSE_PARTS)
+    return sparse.csr_array(tuple(parts), shape=tuple(shape))
 
 
 def shapes_of(arrays: Arrays) -> Shapes:

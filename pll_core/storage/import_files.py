@@ -40,7 +40,6 @@ _TEXT_COLUMNS = {
 }
 _NAMES = ("labels", "annotators", "feature_names")
 _METADATA = "metadata:"
-_SPARSE_PARTS = ("data", "indices", "indptr", "shape")
 
 
 def write_import(stem: Path, new: Import, progress: Progress) -> dict[str, Any]:
@@ -151,14 +150,13 @@ def _entries(lists: pa.ChunkedArray) -> tuple[Indices, Indices]:
 def _feature_arrays(features: Features | None) -> Arrays:
     if features is None or not sparse.issparse(features):
         return {} if features is None else {"features": features}
-    return {f"sparse.{name}": np.asarray(getattr(features, name)) for name in _SPARSE_PARTS}
+    return array_files.sparse_parts("sparse", features)
 
 
 def features_from(arrays: Arrays) -> Features | None:
     if "sparse.shape" not in arrays:
         return arrays.get("features")
-    *parts, shape = (arrays[f"sparse.{name}"] for name in _SPARSE_PARTS)
-    return sparse.csr_array(tuple(parts), shape=tuple(shape))
+    return array_files.sparse_from("sparse", arrays)
 
 
 def _file(stem: Path, table: str) -> Path:

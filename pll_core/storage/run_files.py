@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from pll_core.data.outcomes import NONE
+from pll_core.runtime.sparse_rows import SparseRows
 from pll_core.data.labels import LabelTable
 from pll_core.data.prior import Prior, PriorTable
 from pll_core.inference.canonical_order import name_order, restored
@@ -22,14 +24,19 @@ from pll_core.storage.stored_data import StoredData
 
 _FIT_ARRAYS = ("distributions", "influence", "labels", "conflict")
 _FIT_RECORDS = ("history", "chosen", "notes")
-_FIT_SECTIONS = ("model", "details", "trace")
+_FIT_SECTIONS = ("model", "details", "trace", "people")
 _PRIOR_AGAIN = "It held the last run's prior. Give that file again, or run without a prior."
 
 
 def write_run(folder: Path, result: Result, table: LabelTable) -> tuple[str, dict[str, Any]]:
     """Write the arrays, and return their stem and the record. `table` is the one that it ran on."""
     stem, fit, dataset = f"run-{uuid.uuid4().hex}", result.fit, result.dataset
-    arrays = {name: getattr(fit, name) for name in _FIT_ARRAYS}
+    arrays: Arrays = {}
+    for name in _FIT_ARRAYS:
+        if isinstance(values := getattr(fit, name), SparseRows):
+            arrays |= array_files.sparse_parts(name, values.matrix)
+        else:
+            arrays[name] = values
     arrays |= {f"{s}.{name}": v for s in _FIT_SECTIONS for name, v in getattr(fit, s).items()}
     if prior := result.recipe.prior:
         items, arrays["prior.chances"] = prior.load()
@@ -87,7 +94,10 @@ def read_run(file: Path, record: dict[str, Any], data: StoredData) -> Result:
     if recipe.prior:  # a refit may remove the file while the result is still in use
         prior = replace(recipe.prior, load=partial(PriorTable, *_prior_table(arrays)))
         recipe = replace(recipe, prior=prior)
-    fields: dict[str, Any] = {name: arrays[name] for name in _FIT_ARRAYS}
+    fields: dict[str, Any] = {
+        name: arrays[name] if name in arrays else SparseRows(array_files.sparse_from(name, arrays))
+        for name in _FIT_ARRAYS
+    }
     fields |= {name: record[name] for name in _FIT_RECORDS}
     fields |= {name: section(name, arrays) for name in _FIT_SECTIONS}
     fit = Fit(**fields)
@@ -96,7 +106,8 @@ def read_run(file: Path, record: dict[str, Any], data: StoredData) -> Result:
     renamed = dict(zip(record["labels"], now, strict=True))
     reviewed = {item: renamed[label] for item, label in record["reviewed"].items()}
     seen = data.dataset.with_reviewed(reviewed).without(recipe.excluded)
-    if [arrays[name].shape for name in _FIT_ARRAYS] != [*[seen.shape] * 2, *[seen.shape[:1]] * 2]:
+    seen = seen.with_labels([NONE] * (NONE in now))
+    if [fields[name].shape for name in _FIT_ARRAYS] != [*[seen.shape] * 2, *[seen.shape[:1]] * 2]:
         raise ValueError("the arrays do not fit the data")
     place = {label.casefold(): column for column, label in enumerate(seen.labels)}
     columns = np.array([place[name.casefold()] for name in now])

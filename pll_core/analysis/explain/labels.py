@@ -98,6 +98,6 @@ def evenly_spaced(rows: Indices, most: int) -> Indices:
 
 def disagreements(first: Result, second: Result) -> Indices:
     """The items that two runs label differently, first those on which both are surest."""
-    rows = np.flatnonzero(np.array(first.labels, object) != np.array(second.labels, object))
+    rows = np.flatnonzero(np.array(first.outcomes, object) != np.array(second.outcomes, object))
     confidence = np.nan_to_num(np.minimum(first.confidence[rows], second.confidence[rows]))
     return rows[np.argsort(-confidence, kind="stable")]

@@ -38,7 +38,7 @@ class Duplicates:
 
 def duplicates(result: Result, scan: Scan) -> list[Duplicates]:
     """Conflicting labels come first, then groups in several splits, then the largest."""
-    dataset, labels, found = result.dataset, result.labels, []
+    dataset, labels, found = result.dataset, result.outcomes, []
     splits, texts = _splits(dataset), dataset.texts if dataset.pictures else None
     # A person's decision outweighs any number of the model's labels.
     weights = np.nan_to_num(result.confidence) + len(labels) * (dataset.fixed >= 0)

@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
+from pll_core.runtime.sparse_rows import SparseRows, reordered
 from pll_core.runtime.array_types import Indices, Matrix, Vector
 
 
@@ -47,6 +48,8 @@ class ReindexedAttribution:
         return norms
 
     def _placed(self, found: list[Matrix]) -> Matrix:
+        if found and isinstance(found[0], SparseRows):  # which covers every item
+            return reordered(found[0], self.rows, self.columns)
         table = np.zeros(self.shape, dtype=np.float32)
         if found:
             table[self.rows] = found[0].take(np.argsort(self.columns), axis=1)

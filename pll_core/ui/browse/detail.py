@@ -34,7 +34,7 @@ def _dialog(result: Result, row: int) -> None:
     )
     with right.container():
         sure = f" {text.percent(result.confidence[row])} sure" if label >= 0 else ""
-        chip = text.chip(result.labels[row] or "no label", label)
+        chip = text.chip(result.outcomes[row] or "no label", label)
         st.html(f'<p class="pll-verdict">{chip}{sure}</p><p>{escape(result.reason(row))}</p>')
         facts = {
             "Decided by": result.decided_by[row],

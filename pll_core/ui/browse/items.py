@@ -110,7 +110,7 @@ def _entry(result: Result, row: int, metadata: dict[str, Any]) -> dict[str, Any]
     answers = item.candidates_of(dataset, row)
     said = [dataset.labels[each] + item.vote_suffix(dataset, row, each) for each in answers[:6]]
     return shown(dataset, row, 200, 400) | {
-        "label": result.labels[row] or "no label",
+        "label": result.outcomes[row] or "no label",
         "colour": label_colour(label),
         "sure": text.percent(result.confidence[row]) if label >= 0 else "",
         "answers": ", ".join(said) + ", …" * (len(answers) > 6),

@@ -8,7 +8,7 @@ from pll_core.analysis.compare.entries import title_of
 from pll_core.inference.result import Recipe
 from pll_core.methods.base.settings import settings_of
 from pll_core.methods.registry import METHODS
-from pll_core.project.apply_change import last_recipe
+from pll_core.project.apply_change import next_recipe
 from pll_core.project.project import Project
 from pll_core.runtime.errors import counted
 from pll_core.ui import address
@@ -42,7 +42,7 @@ def offer(project: Project, method: str) -> None:
                 query_params=address.link(run=str(run)),
             )
         elif is_lead():
-            last = last_recipe(project.store, project.dataset) or Recipe()
+            last = next_recipe(project.store, project.dataset)
             if st.button(
                 f"Run {title_of(method)}", icon=":material/rule:", disabled=is_busy(project)
             ):

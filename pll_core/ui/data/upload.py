@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 from streamlit.typing import UploadedFile
 
+from pll_core.ui.widgets.method_form import offer_none
 from pll_core.data.dataset import Dataset
 from pll_core.features.encoders.embed import NONE, embedded, kinds_to_embed
 from pll_core.inference.result import Recipe
@@ -176,7 +177,9 @@ def _offer_new_project(dataset: Dataset, title: str, upload: Upload) -> None:
         use = "are kept as metadata" if chosen else "then become the features"
         text.faint(f"These numeric columns {use}: {quoted(dataset.feature_names)}.")
     question = "Items in one group have different labels, like faces in a photo"
-    recipe = Recipe(distinct_groups=bool(dataset.groups) and st.checkbox(question))
+    usual = Recipe().suited_to(dataset)
+    distinct = bool(dataset.groups) and st.checkbox(question, usual.distinct_groups)
+    recipe = Recipe(distinct_groups=distinct, allow_none=offer_none(dataset, usual.allow_none))
     fetches = any(encoders.needs_download(kind, name) for kind, name in chosen.items())
     action = "Download the model and find the labels" if fetches else "Find the labels"
     if st.button(action, type="primary"):

@@ -25,7 +25,7 @@ def show(folder: Path | None) -> bool:
     dataset, recipe = waiting
     show_work(folder, was_running=True)
     result = _from_annotations(dataset, recipe)
-    st.session_state[_SHOWN] = folder, dict(zip(dataset.items, result.labels, strict=True))
+    st.session_state[_SHOWN] = folder, dict(zip(dataset.items, result.outcomes, strict=True))
     st.info(
         f"**An early result, from the annotations alone.** It is replaced when the "
         f"{_content(dataset)} have been embedded. Review and downloads open then.",
@@ -42,7 +42,7 @@ def tell_changes(folder: Path, result: Result) -> None:
     """Say once how the finished result differs from the early one that this tab showed."""
     shown_for, early = st.session_state.pop(_SHOWN, (None, {}))
     if shown_for == folder:
-        labels = zip(result.dataset.items, result.labels, strict=True)
+        labels = zip(result.dataset.items, result.outcomes, strict=True)
         changed = sum(early.get(item) != label for item, label in labels)
         text.faint(f"With the {_content(result.dataset)}, {counted(changed, 'label')} changed.")
 

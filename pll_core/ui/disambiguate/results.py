@@ -150,7 +150,7 @@ def _frame(result: Result, rows: Indices) -> pd.DataFrame:
     columns["Item"] = [dataset.items[row] for row in rows]
     if dataset.texts:
         columns["Text"] = [dataset.texts[row][:300] for row in rows]
-    columns["Label"] = [result.labels[row] for row in rows]
+    columns["Label"] = [result.outcomes[row] for row in rows]
     sure = result.confidence[rows]  # rounding never turns doubt into certainty
     columns["Confidence"] = np.minimum(np.round(100 * sure), np.where(sure < 1, 99, 100))
     columns["Candidates" if dataset.answers is None else "Votes"] = [
@@ -183,6 +183,7 @@ def run_details(result: Result) -> None:
     given |= recipe.settings | {"seed": recipe.seed} | recipe.facts()
     if result.dataset.groups:
         given |= {"labels differ within a group": recipe.distinct_groups}
+        given |= {"may be none of the candidates": recipe.allow_none}
     chosen: dict[str, object] = {}
     for name, value in result.fit.chosen.items():
         parts = value if isinstance(value, dict) else {"": value}

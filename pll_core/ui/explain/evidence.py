@@ -32,7 +32,7 @@ def contenders(runs: list[ShownRun], row: int) -> Indices:
         result, own = shown.result, shown.result.dataset.labels
         worth |= _by_name(item.worth_showing(result, row).astype(float), own, names) > 0
         chance += np.nan_to_num(_by_name(result.distributions[row], own, names))
-        chance += 2 * np.array([name == result.labels[row] for name in names])
+        chance += 2 * np.array([name == result.outcomes[row] for name in names])
     order = np.argsort(-chance, kind="stable")
     return order[worth[order]]
 

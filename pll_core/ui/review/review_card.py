@@ -87,7 +87,7 @@ def _card(session: ReviewSession, name: str) -> dict[str, Any]:
         "standing": "" if blind or not verdict else wording.standing(verdict, session.reviewer),
         "options": options,
         "keys": keys,
-        "suggestion": None if blind else result.labels[row] or None,
+        "suggestion": None if blind else result.outcomes[row] or None,
         "reason": "Judge it afresh: an audit hides the suggestion and the votes."
         if blind
         else result.reason(row),

@@ -75,7 +75,7 @@ def card(result: Result, row: int, *, link: bool = False, key: object = "") -> N
     dataset, label = result.dataset, result.fit.labels[row]
     headline = "No label"
     if label >= 0:
-        chip = text.chip(result.labels[row], label)
+        chip = text.chip(result.outcomes[row], label)
         headline = f"{chip} {text.percent(result.confidence[row])} sure"
     facts = [f"Item {dataset.items[row]}", *flags_of(result, row)]
     if dataset.truth and dataset.truth[row]:
@@ -133,7 +133,7 @@ def gallery(
         if result is None:
             tiles.append(f"<div>{body}{_candidate_chips(dataset, row)}</div>")
         else:
-            label = text.chip(result.labels[row] or "no label", result.fit.labels[row])
+            label = text.chip(result.outcomes[row] or "no label", result.fit.labels[row])
             if result.fit.labels[row] >= 0:
                 label += f'<div class="pll-faint">{text.percent(result.confidence[row])} sure</div>'
             query = escape(urlencode(link_to(dataset, row)))

@@ -10,7 +10,7 @@ from pll_core.inference.result import Recipe
 from pll_core.methods.base.cost_estimate import Size
 from pll_core.methods.base.settings import Setting, settings_of
 from pll_core.methods.registry import BASELINES, METHODS
-from pll_core.project.apply_change import last_recipe
+from pll_core.project.apply_change import next_recipe
 from pll_core.project.project import Project
 from pll_core.readers.prior_table import read_prior
 from pll_core.readers.tables.source import Source
@@ -23,7 +23,7 @@ _BASELINE = "baseline"
 def show(project: Project) -> None:
     """Draw the form for a new run, filled in from the project's last one."""
     dataset = project.dataset
-    last = last_recipe(project.store, dataset) or Recipe()
+    last = next_recipe(project.store, dataset)
     bar = st.container(horizontal=True, vertical_alignment="bottom")
     name = _method(bar, project.folder.name, last.method)
     slot = bar.container(width="content")
@@ -41,14 +41,23 @@ def show(project: Project) -> None:
         distinct = dataset.groups is not None and st.checkbox(
             "Items in one group have different labels", last.distinct_groups
         )
+        allow_none = offer_none(dataset, last.allow_none)
         upload, keeps_prior = _prior(project.folder.name, last)
-    bar.caption(METHODS[name].summary + _cost_warning(dataset, name, settings))
+    bar.caption(METHODS[name].summary + ("" if allow_none and METHODS[name].allows_none else _cost_warning(dataset, name, settings)))
     if slot.button("Run", type="primary", icon=":material/play_arrow:", disabled=is_busy(project)):
         prior = last.prior if keeps_prior else None
         if upload:
             prior = read_prior(Source.of(upload.name, upload.getvalue()), dataset)
-        recipe = Recipe(name, settings, seed, last.excluded, distinct, prior, last.label_weights)
+        recipe = Recipe(name, settings, seed, last.excluded, distinct, prior, last.label_weights, allow_none)
         start_run(project, recipe)
+
+
+def offer_none(dataset: Dataset, value: bool) -> bool:
+    return not dataset.rests_on_votes and st.checkbox(
+        "An item may be none of its candidates",
+        value,
+        help="Such as a face that its caption does not name. Only the automatic method can say so.",
+    )
 
 
 def _prior(project: str, last: Recipe) -> tuple[Any, bool]:

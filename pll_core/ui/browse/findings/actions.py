@@ -93,7 +93,7 @@ class Actions:
             width=220,
             label_visibility="collapsed",
         )
-        differing = {row for row in group.rows if label and self.result.labels[row] != label}
+        differing = {row for row in group.rows if label and self.result.outcomes[row] != label}
         overrule = bool(differing.intersection(batch.decided))
 
         def relabel(token: str) -> Outcome:

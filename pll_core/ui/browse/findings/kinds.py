@@ -189,7 +189,7 @@ def _copies(actions: Actions, rows: Indices) -> None:
     result, shown = actions.result, rows[:_TILES]
     if (texts := result.dataset.texts) and not result.dataset.pictures:
         lines = (
-            f"<div>{text.chip(result.labels[row] or 'no label', result.fit.labels[row])} "
+            f"<div>{text.chip(result.outcomes[row] or 'no label', result.fit.labels[row])} "
             f'<span class="pll-faint">{escape(result.dataset.items[row])}</span>'
             f'<p class="pll-quote">{escape(shortened(texts[row], _CHARACTERS))}</p></div>'
             for row in shown

@@ -1,0 +1,79 @@
+"""Who the items are that nobody named: one another, or somebody who is named elsewhere."""
+
+import numpy as np
+from scipy import sparse
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.sparse.csgraph import connected_components, depth_first_order
+from scipy.spatial.distance import squareform
+
+from pll_core.methods.pairwise.likeness import Likeness
+from pll_core.methods.pairwise.model import Comparison
+from pll_core.runtime.array_types import Arrays, Indices, Mask, Vector
+
+_MIN_CHANCE = 0.8  # of a name that is suggested
+_MIN_GAP = 2.0  # deviations between "different" and "the same", below which nothing is grouped
+_MOST_AT_ONCE = 3_000
+
+
+def people_of(comparison: Comparison, labels: Indices, confidence: Vector) -> Arrays:
+    """The value of `Fit.people`."""
+    entries, likeness = comparison.entries, comparison.likeness
+    people = {name: np.full(len(labels), -1) for name in ("unnamed", "suggested")}
+    nameless = (labels == entries.none) & comparison.points.any(axis=1)
+    if likeness.same - likeness.different < _MIN_GAP * likeness.different_spread:
+        return people
+    named = np.flatnonzero((labels >= 0) & (labels != entries.none) & ~entries.absent)
+    given = sparse.csr_array((confidence[named], (named, labels[named])), shape=entries.shape)
+    rows = np.flatnonzero(nameless)
+    names, chances = likeliest_names(
+        comparison.resemblance.near[rows], given, comparison.new, len(labels)
+    )
+    taken = np.isin(entries.slot_keys(rows, names), entries.slot_keys(named, labels[named]))
+    people["suggested"][rows] = np.where((chances >= _MIN_CHANCE) & ~taken, names, -1)
+    people["unnamed"][rows] = _grouped(comparison, nameless)
+    return people
+
+
+def likeliest_names(
+    ratios: sparse.csr_array, given: sparse.csr_array, new: float, n_items: int
+) -> tuple[Indices, Vector]:
+    """For each row of likeness ratios to the items: the label that it points to, and its chance.
+
+    `given` is items x labels, with each named item's confidence at its label.
+    """
+    scores = ratios @ given
+    if not scores.nnz:
+        return np.zeros(ratios.shape[0], np.intp), np.zeros(ratios.shape[0])
+    # Resembling an unnamed item as well is no sign against the name: that may be the same person.
+    total = ratios @ (given.sum(axis=1) > 0) + n_items * new / (1 - new)
+    return scores.argmax(axis=1), scores.max(axis=1).toarray() / total
+
+
+def _least_similarity(likeness: Likeness, count: int) -> float:
+    """Where a pair of this many items becomes likelier to be the same person than not."""
+    grid = np.linspace(likeness.different, likeness.same - likeness.same_spread / 2, 200)
+    return float(grid[min(np.searchsorted(likeness.ratio(grid), 2 * count), len(grid) - 1)])
+
+
+def _grouped(comparison: Comparison, nameless: Mask) -> Indices:
+    """Number the people among these items, the most often seen first; -1 for those seen once.
+
+    Average linkage keeps look-alikes from chaining, and never joins two items of one group.
+    """
+    rows, entries = np.flatnonzero(nameless), comparison.entries
+    least = _least_similarity(comparison.likeness, len(rows))
+    linked = comparison.nearest[rows][:, rows] >= max(least, 1e-6)
+    component, person = connected_components(linked, directed=False)[1], np.arange(len(rows))
+    order = np.argsort(component, kind="stable")
+    for members in np.split(order, np.flatnonzero(np.diff(component[order])) + 1):
+        if len(members) > _MOST_AT_ONCE:
+            members = depth_first_order(linked, members[0], False, False)
+        for own in np.array_split(members, -(-len(members) // _MOST_AT_ONCE) or 1):
+            if len(own) > 1:
+                points, groups = comparison.points[rows[own]], entries.groups[rows[own]]
+                distances = np.where(groups[:, None] == groups, 1e9, 1 - points @ points.T)
+                tree = linkage(squareform(distances.clip(0), checks=False), "average")
+                person[own] = own[fcluster(tree, 1 - least, "distance") - 1]
+    _, first, person, sizes = np.unique(person, True, True, True)
+    rank = np.argsort(np.lexsort((first, -sizes)))
+    return np.where(sizes[person] > 1, rank[person], -1)
