@@ -21,6 +21,5 @@ def best_scaling(dataset: Dataset, rows: Indices) -> str:
 def _shared_annotations(dataset: Dataset, rows: Indices, kind: str) -> float:
     points = Projection.learn(dataset.features, rows, kind, _DIMENSIONS)(dataset.features, rows)
     nearest = approximate_nearest_others(points, min(_NEIGHBOURS, len(rows) - 1))[1]
-    votes = dataset.votes[rows]
-    shares = votes / np.maximum(votes.sum(axis=1, keepdims=True), 1)
-    return float(sum(np.vdot(shares, shares[others]) for others in nearest.T))
+    shares = dataset.vote_shares[rows]
+    return float(sum((shares * shares[others]).sum() for others in nearest.T))

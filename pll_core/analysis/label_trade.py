@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from pll_core.runtime.sparse_rows import as_matrix, packed_rows
 from pll_core.inference.label_weights import weight_vector
 from pll_core.inference.result import Result
 from pll_core.runtime.array_types import Indices, Mask, Vector
@@ -16,7 +17,7 @@ def label_quality(result: Result) -> pd.DataFrame:
     given = result.fit.labels[labelled]
     items = np.bincount(given, minlength=size)
     right = np.bincount(given, result.distributions[labelled, given], size)
-    expected = labelled @ result.distributions
+    expected = labelled @ as_matrix(result.distributions)
     return pd.DataFrame(
         {
             "label": result.dataset.labels,
@@ -36,7 +37,9 @@ def label_trade(result: Result, column: int) -> pd.DataFrame:
     dataset, labelled = result.dataset, result.fit.labels >= 0
     weights = weight_vector(result.recipe.label_weights, dataset.labels)
     tried, weights[column] = sorted({*WEIGHTS, float(weights[column])}), 0
-    rival = (result.fit.distributions * weights).max(axis=1)
+    rival = np.zeros(len(labelled))
+    for part, columns, values in packed_rows(result.fit.distributions):
+        rival[part] = (values * weights[columns]).max(axis=1)
     own, chances = result.fit.distributions[:, column], result.distributions[:, column] * labelled
     known = np.array([bool(label) for label in dataset.truth or [""] * len(own)])
     true = (dataset.label_indices(dataset.truth) == column)[known].astype(float)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import gammaln
 
+from pll_core.runtime.sparse_rows import as_matrix, packed_rows
 from pll_core.inference.canonical_order import item_order
 from pll_core.inference.result import Result
 from pll_core.runtime.array_types import Indices, Mask, Matrix, Vector
@@ -24,7 +25,7 @@ class _NextVoter:
 
     def __init__(self, result: Result) -> None:
         n_labels, answers = len(result.dataset.labels), result.dataset.answers
-        belief = result.distributions
+        belief = as_matrix(result.distributions)
         self._counts = sparse.csr_array((n_labels, n_labels))
         if answers is not None:
             weight = answers.count / answers.sizes
@@ -71,10 +72,12 @@ def gain_per_vote(belief: Matrix, chances: Matrix, look_ahead: int = _LOOK_AHEAD
 def expected_gain(result: Result) -> Vector:
     """How many errors a further vote on each item should remove. It is 0 for a settled item."""
     voter, gain = _NextVoter(result), np.zeros(len(result.fit.labels))
-    for start in range(0, len(gain), _ITEMS_AT_ONCE):
-        belief = result.distributions[part := slice(start, start + _ITEMS_AT_ONCE)]
-        labels = np.argsort(-belief, axis=1, kind="stable")[:, :_RIVALS]
-        gain[part] = gain_per_vote(np.take_along_axis(belief, labels, 1), voter.chances(labels))
+    for rows, columns, beliefs in packed_rows(result.distributions):
+        for start in range(0, len(rows), _ITEMS_AT_ONCE):
+            part = slice(start, start + _ITEMS_AT_ONCE)
+            top = np.argsort(-beliefs[part], axis=1, kind="stable")[:, :_RIVALS]
+            belief, labels = (np.take_along_axis(a[part], top, 1) for a in (beliefs, columns))
+            gain[rows[part]] = gain_per_vote(belief, voter.chances(labels))
     gain[result.fit.labels < 0] = voter.accuracy
     return np.where(result.dataset.fixed < 0, gain.round(9), 0)
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from pll_core.data.outcomes import OUTCOMES
-from pll_core.runtime.sparse_rows import SparseRows
+from pll_core.runtime.sparse_rows import SparseRows, row_of_each_entry
 from pll_core.data.answers import Answers, SparseMatrix
 from pll_core.data.metadata import BOX, PHOTO_COLUMNS, typed
 from pll_core.data.photos import Photo
@@ -23,7 +23,7 @@ from pll_core.runtime.errors import quoted
 from pll_core.runtime.html_summary import html_summary
 
 _OF_THE_ITEMS = ("positions", "has_features")
-_UNTOUCHED_BY_REVIEW = (*_OF_THE_ITEMS, "candidate_matrix", "vote_matrix", "votes", "_columns")
+_UNTOUCHED_BY_REVIEW = (*_OF_THE_ITEMS, "candidate_matrix", "vote_matrix", "votes", "_columns", "most_voted")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -136,6 +136,25 @@ class Dataset:
         """The same for `votes`."""
         rows: Any = SparseRows(self.vote_matrix)
         return rows
+
+    @cached_property
+    def vote_shares(self) -> SparseMatrix:
+        """Each label's share of an item's votes, or of its candidates."""
+        votes = self.vote_matrix
+        return (sparse.diags_array(1 / np.maximum(votes.sum(axis=1), 1e-12)) @ votes).tocsr()
+
+    @cached_property
+    def most_voted(self) -> SparseMatrix:
+        """Items x labels: the labels that have most of an item's votes, ties included."""
+        votes, most = self.vote_matrix, self.vote_matrix.max(axis=1).toarray()
+        leading = votes.data >= most[row_of_each_entry(votes)] - 1e-9
+        marked = sparse.csr_array((leading, votes.indices, votes.indptr), self.shape, copy=True)
+        marked.eliminate_zeros()
+        return marked
+
+    @property
+    def tied_votes(self) -> Mask:
+        return np.diff(self.most_voted.indptr) > 1
 
     @cached_property
     def candidate_counts(self) -> Indices:

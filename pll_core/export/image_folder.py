@@ -33,13 +33,13 @@ def image_folder(data: TrainingSet) -> Files:
 
     rows = np.array(list(names))
     used = set(result.fit.labels[rows].tolist())
-    order = sorted(range(len(folders)), key=lambda label: (label not in used, folders[label]))
+    order = sorted(data.classes.tolist(), key=lambda label: (label not in used, folders[label]))
     if changed := [dataset.labels[c] for c in sorted(used) if folders[c] != dataset.labels[c]]:
         data.notes.append(
             f"{counted(len(changed), 'label')} cannot name a folder as written: {quoted(changed)}. "
             "classes.json says which folder each has."
         )
-    frame = data.columns(rows).assign(soft_label=data.soft_labels(rows, np.array(order)))
+    frame = data.columns(rows).assign(**data.soft_labels(rows, np.array(order)))
     frame.insert(0, "file_name", list(names.values()))
     classes = [
         {"label": dataset.labels[c], "folder": folders[c] if c in used else None} for c in order

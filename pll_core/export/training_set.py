@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,8 @@ from pll_core.runtime.errors import InputError, counted, quoted
 from pll_core.runtime.progress import Progress, silent
 
 _OWN_COLUMNS = ("file_name", "image", "text", "soft_label", "original", "features")
+_MOST_SOFT_LABELS = 1000
+_NO_SOFT_LABELS = "With {:,} labels, `soft_label` is left out. See `confidence` and `runner_up`."
 
 
 @dataclass
@@ -60,8 +63,22 @@ class TrainingSet:
             frame.insert(1, "text", pd.Series([texts[row] for row in rows], dtype="str"))
         return frame
 
-    def soft_labels(self, rows: Indices, order: Indices) -> list[list[float]]:
-        return np.round(self.result.distributions[np.ix_(rows, order)], 8).tolist()
+    @cached_property
+    def classes(self) -> Indices:
+        """The columns of the labels, without the outcomes that are none."""
+        columns = np.arange(len(self.result.dataset.labels))
+        return columns[~self.result.dataset.is_outcome(columns)]
+
+    def soft_labels(self, rows: Indices, order: Indices) -> dict[str, list[list[float]]]:
+        """The column `soft_label`, given that the item has a label; none for very many labels."""
+        if self.result.is_pairwise and len(order) > _MOST_SOFT_LABELS:
+            if (note := _NO_SOFT_LABELS.format(len(order))) not in self.notes:
+                self.notes.append(note)
+            return {}
+        chances = self.result.distributions[np.ix_(rows, order)]
+        if len(order) < len(self.result.dataset.labels):
+            chances = chances / chances.sum(axis=1, keepdims=True)
+        return {"soft_label": np.round(chances, 8).tolist()}
 
     def read_me(self, usage: str) -> str:
         return "\n\n".join([self.summary, usage, *self.notes]) + "\n"

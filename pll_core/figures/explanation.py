@@ -117,7 +117,7 @@ def _add_evidence(sheet: BarSheet, result: Result, row: int, top: float) -> floa
         left = _NAMES + number * width
         sheet.add_text([bars.name.capitalize()], left, top, colour=FAINT)
         sheet.add_bars(bars, left, first_row, width - _GAP, _LABEL_ROW)
-    outside = ~dataset.candidates[row, labels] & dataset.candidates[row].any()
+    outside = ~dataset.candidate_rows[row, labels] & dataset.candidate_rows[row].any()
     for number, label in enumerate(labels.tolist()):
         name = _with_dot(dataset, label, 18) + " *" * int(outside[number])
         sheet.add_text([name], 0, first_row + number * _LABEL_ROW + 4)
@@ -132,7 +132,7 @@ def _add_evidence(sheet: BarSheet, result: Result, row: int, top: float) -> floa
 def _contenders(result: Result, row: int) -> Indices:
     """The item's label, and then its candidates and any other likely label by probability."""
     chances, label = result.distributions[row], result.fit.labels[row]
-    shown = result.dataset.candidates[row] | (chances >= _MIN_PROBABILITY)
+    shown = result.dataset.candidate_rows[row] | (chances >= _MIN_PROBABILITY)
     order = np.argsort(-chances, kind="stable")
     return np.r_[label, order[shown[order] & (order != label)]]
 
@@ -152,8 +152,8 @@ def _evidence(result: Result, row: int, labels: Indices) -> list[Bars]:
     chances = result.distributions[row, labels]
     shares = ["under 1%" if 0 < chance < 0.005 else percent(chance) for chance in chances]
     columns = [replace(bars("probability", chances, shares), span=(0, 1))]
-    if dataset.answers is not None and dataset.votes[row].any():
-        votes = dataset.votes[row, labels]
+    if dataset.answers is not None and dataset.vote_rows[row].any():
+        votes = dataset.vote_rows[row, labels]
         counts = bars("votes", votes, [f"{count:,.0f}" for count in votes])
         columns.append(replace(counts, span=(0, result.answer_counts[row])))
     if result.influence[row].any():

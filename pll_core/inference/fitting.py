@@ -67,6 +67,9 @@ class Fitting:
         hidden = dataset.updated(gold=None, reviewed=tuple(r * (not g) for r, g in reviewed) or None)
         cache = replace(self.cache)  # the real one keeps what belongs to the real fit
         blind = model(replace(self, dataset=hidden, cache=cache), part(progress, share, 1))
+        if self.recipe.allow_none and self.method.allows_none:
+            listed = dataset.candidate_rows[self.rows, self.columns[gold]]
+            gold = np.where(listed | (gold < 0), gold, self._comparison.entries.none)
         rows = np.flatnonzero((gold >= 0) & (blind.labels >= 0))
         confidence = blind.distributions[rows, blind.labels[rows]].tolist()
         return fit, tuple(zip(confidence, (blind.labels == gold)[rows].tolist(), strict=True))

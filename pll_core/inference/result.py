@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pll_core.inference.label_columns import label_columns
 from pll_core.data.outcomes import FLAGS, NONE, OUTCOMES
 from pll_core.methods.pairwise.model import PAIRWISE
 from pll_core.runtime.errors import InputError
@@ -31,7 +32,6 @@ from pll_core.runtime.html_summary import html_summary
 _COLUMNS = (
     "item", "label", "confidence", "decided_by", "candidates", "runner_up", "flags", "reason",
 )  # fmt: skip
-_MOST_CELLS = 50_000_000
 
 
 @dataclass(frozen=True)
@@ -258,19 +258,9 @@ class Result:
         return np.where(labels >= 0, rivals, -1)
 
     @cached_property
-    def _most_votes(self) -> tuple[Mask, Indices]:
-        """Whether each item's label is among those with the most votes, and how many those are."""
-        among, count = np.zeros(len(self.fit.labels), bool), np.zeros(len(self.fit.labels), int)
-        for rows, columns, votes in packed_rows(self.dataset.vote_rows):
-            most = argmax_mask(votes.astype(np.float32))
-            among[rows] = (most & (columns == self.fit.labels[rows, None])).any(axis=1)
-            count[rows] = most.sum(axis=1)
-        return among, count
-
-    @cached_property
     def overruled(self) -> Mask:
         """Items whose label is not among those with the most votes."""
-        return self.dataset.annotated & ~self._most_votes[0]
+        return self.dataset.annotated & ~self._at_label(SparseRows(self.dataset.most_voted))
 
     def _tied(self) -> Mask:
         tied = np.zeros(len(self.fit.labels), dtype=bool)
@@ -294,7 +284,7 @@ class Result:
             "no annotation": self.named & ~annotated & ~settled,
             "outside the candidates": annotated & ~self._at_label(dataset.candidate_rows) & ~dataset.is_outcome(self.fit.labels),
             "tie": labelled & self._tied(),
-            "tied vote": dataset.has_votes & ~settled & (self._most_votes[1] > 1),
+            "tied vote": dataset.has_votes & ~settled & dataset.tied_votes,
             "group conflict": self.fit.conflict,
             "label weight": self._moved_by_weights(),
             "no features": featureless,
@@ -359,26 +349,13 @@ class Result:
             "reason": [self.reason(row) for row in range(len(dataset.items))],
         }
         if probabilities:
-            columns |= self.label_columns("p", self.distributions)
+            columns |= label_columns("p", dataset.labels, self.distributions)
         if self.fit.people:
             columns["unnamed_person"] = pd.Series(self.unnamed + 1, dtype="Int64").replace(0, pd.NA)
             columns["looks_like"] = names[self.suggested]
         if metadata:
             columns |= {name: typed(cells) for name, cells in self.metadata_columns().items()}
         return pd.DataFrame(columns)
-
-    def label_columns(self, prefix: str, values: Matrix) -> dict[str, Vector]:
-        """A column ``PREFIX:LABEL`` for each label, and ``PREFIX_none`` for none of them."""
-        if isinstance(values, SparseRows) and len(values) * values.shape[1] > _MOST_CELLS:
-            raise InputError(
-                f"A column for each of {values.shape[1]:,} labels would make "
-                f"{len(values) * values.shape[1]:,} cells, and the limit is {_MOST_CELLS:,}. "
-                "Export without them: the table has each item's confidence and runner-up."
-            )
-        pairs = list(zip(self.dataset.labels, np.asarray(values).T, strict=True))
-        columns = {f"{prefix}:{name}": each for name, each in pairs if name not in OUTCOMES}
-        none = [each for name, each in pairs if name in OUTCOMES]
-        return columns | ({f"{prefix}_none": np.sum(none, axis=0)} if none else {})
 
     def metadata_columns(self) -> dict[str, Any]:
         """The items' other columns as Arrow text, under names that no column of ours can have."""

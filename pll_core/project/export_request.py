@@ -138,7 +138,7 @@ def chosen_items(data: StoredData, result: Result, request: Request) -> Chosen:
         why.append(f"a confidence of at least {100 * request.min_confidence:.6g}%")
     if request.format in FOLDERS:
         dataset, before = result.dataset, kept.sum()
-        kept &= result.fit.labels >= 0
+        kept &= result.named
         why += ["those with a label"] * bool(kept.sum() < before)
         if content := dataset.pictures or dataset.texts:
             before = kept.sum()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from pll_core.inference.label_columns import label_columns
 from pll_core.project import paper_views
 from pll_core.project.paper_views import IMPACTS, RECOVERED, PaperView
 from pll_core.project.shared_review import SharedReview
@@ -60,10 +61,10 @@ def score_columns(
     """A column SCORE:LABEL for each score and label, and notes on where they come from."""
     result, columns, notes = review.result(run), dict[str, Vector](), []
     for score in scores:
-        names, values = result.dataset.labels, result.influence
         if score in KINDS:
             view = fitted(review, run, score, progress)
-            names, values = view.names, view.values
+            columns |= label_columns(score, view.names, view.values)
             notes.append(source_note(view, run, score))
-        columns |= {f"{score}:{name}": values[:, at] for at, name in enumerate(names)}
+        else:
+            columns |= label_columns(score, result.dataset.labels, result.influence)
     return columns, list(filter(None, notes))

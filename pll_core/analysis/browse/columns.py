@@ -147,8 +147,7 @@ def _deciders(result: Result) -> Categories:
 
 
 def _against_the_vote(result: Result) -> Categories:
-    votes, voted = result.dataset.votes, result.dataset.candidates.any(axis=1)
-    tied = argmax_mask(votes).sum(axis=1) > 1
+    voted, tied = result.dataset.annotated, result.dataset.tied_votes
     codes = np.select([~voted, result.overruled, tied], [-1, 0, 1], 2)
     return _single(("differs", "tied", "agrees"), codes)
 

@@ -34,8 +34,7 @@ def _points(dataset: Dataset) -> tuple[Matrix, Vector]:
     return points, np.where(dataset.has_features, np.einsum("ij,ij->i", points, points), np.inf)
 
 
-def _by_distance(points: Matrix, lengths: Vector, row: int) -> Indices:
-    distances = lengths - 2 * (points @ points[row])
+def _by_distance(distances: Vector, row: int) -> Indices:
     distances[row] = -np.inf
     return np.argsort(distances, kind="stable")[: (distances < np.inf).sum()]
 
@@ -43,12 +42,13 @@ def _by_distance(points: Matrix, lengths: Vector, row: int) -> Indices:
 @cached_per_owner
 def by_features(dataset: Dataset, row: int) -> Indices:
     """The items with features, from this one outward. It must have features itself."""
-    return _by_distance(*_points(dataset), row)
+    points, lengths = _points(dataset)
+    return _by_distance(lengths - 2 * (points @ points[row]), row)
 
 
 @cached_per_owner
 def by_answers(result: Result, row: int) -> Indices:
     """All items, by how like this one's their shares of the votes or candidates are."""
-    votes = result.dataset.votes
-    shares = np.sqrt(votes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-12))
-    return _by_distance(shares, np.einsum("ij,ij->i", shares, shares), row)
+    shares = result.dataset.vote_shares
+    roots = shares.sqrt()
+    return _by_distance(shares.sum(axis=1) - 2 * (roots @ roots[[row]].toarray()[0]), row)

@@ -77,7 +77,7 @@ class Standings:
 
     @cached_property
     def _annotated(self) -> Mask:
-        return self.dataset.candidates.sum(axis=1) > 0
+        return self.dataset.annotated
 
     @cached_property
     def checked(self) -> int:

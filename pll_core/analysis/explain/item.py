@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pll_core.runtime.sparse_rows import as_matrix
 from pll_core.analysis.explain.labels import evenly_spaced
 from pll_core.inference.result import Result
 from pll_core.methods.base.attribution import Attribution
@@ -75,7 +76,7 @@ def most_influential_items(
     asked, sizes = np.union1d(shortlist, sample), np.zeros(len(norms))
     for done, row in enumerate(asked.tolist()):
         progress(done / len(asked), "Ranking the items by how far they move the others")
-        sizes[row] = np.linalg.norm(attribution.by(row))
+        sizes[row] = np.sqrt((as_matrix(attribution.by(row)) ** 2).sum())
     return largest(sizes / (sizes[sample].mean() if sizes[sample].any() else 1), count)
 
 
@@ -93,7 +94,7 @@ def probability_history(result: Result, row: int) -> ProbabilityHistory | None:
     The last step can differ from the last round, by groups or by a discount for overconfidence.
     Where the run kept no start, that is each label's share of the votes or candidates.
     """
-    votes, n_labels = result.dataset.votes[row], len(result.dataset.labels)
+    votes, n_labels = result.dataset.vote_rows[row], len(result.dataset.labels)
     traced = item_path(result.fit.trace, row, n_labels)
     rounds, shares = traced or (np.empty(0, dtype=int), np.empty((0, n_labels)))
     if len(rounds) and rounds[0] == 0:

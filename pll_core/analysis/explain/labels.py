@@ -28,7 +28,7 @@ class LabelPatterns:
     @classmethod
     def of(cls, result: Result) -> "LabelPatterns":
         labels, (n_items, n_labels) = result.fit.labels, result.distributions.shape
-        rows, columns = np.nonzero(result.dataset.candidates)
+        rows, columns = result.dataset.candidate_matrix.nonzero()
         annotated = np.unique(rows[labels[rows] >= 0])
         losing = (columns != labels[rows]) & (labels[rows] >= 0)
 

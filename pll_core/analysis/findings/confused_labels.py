@@ -33,7 +33,7 @@ class ConfusedLabels:
 
 def confused_labels(result: Result, neighbours: Indices) -> list[ConfusedLabels]:
     """`neighbours` holds some near rows for each item, or -1. `rows` have one of the two labels."""
-    dataset, labels = result.dataset, result.fit.labels
+    dataset, labels = result.dataset, np.where(result.named, result.fit.labels, -1)
     names, uses = dataset.labels, dataset.vote_matrix.sum(axis=0)
     index, voters = {name: n for n, name in enumerate(names)}, dataset.candidate_matrix.tocsc()
     found: dict[frozenset[int], ConfusedLabels] = {}

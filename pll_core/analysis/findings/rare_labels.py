@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pll_core.runtime.sparse_rows import as_matrix
 from pll_core.inference.result import Result
 from pll_core.runtime.array_types import Indices
 
@@ -38,6 +39,8 @@ def rare_labels(result: Result) -> list[RareLabel]:
     labels = result.fit.labels
     members = np.bincount(labels[labels >= 0], minlength=len(result.dataset.labels))
     rare = members < _RARE * members.sum() / max(np.count_nonzero(members), 2)
+    expected = (result.dataset.fixed < 0) @ as_matrix(result.distributions)
+    rare &= (expected >= _MIN_EXPECTED) & ~result.dataset.is_outcome(np.arange(len(rare)))
     found = [further_members(result, label) for label in np.flatnonzero(rare).tolist()]
     likely = (each for each in found if sum(each.chances) >= _MIN_EXPECTED)
     return sorted(likely, key=lambda r: (-sum(r.chances) / (r.members + 1), r.label))[:_MAX_LABELS]

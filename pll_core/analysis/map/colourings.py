@@ -6,8 +6,10 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
+from typing import Any
+from pll_core.runtime.sparse_rows import SparseRows, packed_rows
 from pll_core.analysis.browse.columns import Numbers, column, metadata_cells
 from pll_core.analysis.scoring.metrics import has_truth
 from pll_core.inference.result import Result
@@ -47,14 +49,13 @@ class Subject:
     column: str = ""
 
     @cached_property
-    def shares(self) -> Matrix:
+    def shares(self) -> Any:
         """Each label's share of the item's votes, or of its candidates."""
-        votes = self.result.dataset.votes[self.rows]
-        return votes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-12)
+        return SparseRows(self.result.dataset.vote_shares[self.rows])
 
     @cached_property
     def voted(self) -> Mask:
-        return self.shares.sum(axis=1) > 0
+        return self.result.dataset.annotated[self.rows]
 
 
 def _states(states: dict[str, Mask], rest: str) -> Classes:
@@ -76,25 +77,28 @@ def _label(subject: Subject) -> Classes:
     if not subject.before:
         codes = subject.result.fit.labels[subject.rows, None] % (len(labels) + 1)
         return Classes("labels", (*labels, "no label"), codes)
-    # In the labels' own order, so that equal pies look alike.
-    top = np.sort(np.argsort(-subject.shares, axis=1, kind="stable")[:, :WEDGES], axis=1)
-    shares = np.take_along_axis(subject.shares, top, axis=1)
-    codes = np.where(shares > 0, top, -1)
+    codes = np.full((len(subject.rows), min(WEDGES, len(labels))), -1)
+    shares = np.zeros(codes.shape)
+    for rows, columns, values in packed_rows(subject.shares):
+        # In the labels' own order, so that equal pies look alike.
+        top = np.sort(np.argsort(-values, axis=1, kind="stable")[:, :WEDGES], axis=1)
+        codes[rows, : top.shape[1]] = np.take_along_axis(columns, top, axis=1)
+        shares[rows, : top.shape[1]] = np.take_along_axis(values, top, axis=1)
     codes[~subject.voted, 0], shares[~subject.voted, 0] = len(labels), 1
-    members = csr_array(np.c_[subject.shares > 0, ~subject.voted])
+    members = hstack([subject.shares.matrix > 0, csr_array(~subject.voted[:, None])], format="csr")
     return Classes("labels", (*labels, "no annotation"), codes, shares, members)
 
 
 def _confidence(subject: Subject) -> Classes:
     if subject.before:
-        values = np.where(subject.voted, subject.shares.max(axis=1), np.nan)
+        values = np.where(subject.voted, subject.shares.matrix.max(axis=1).toarray(), np.nan)
     else:
         values = subject.result.confidence[subject.rows]
     return _binned("doubt", values, [0.4, 0.6, 0.8, 0.95], ".0%", "no label")
 
 
 def _candidates(subject: Subject) -> Classes:
-    sizes = subject.result.dataset.candidates[subject.rows].sum(axis=1)
+    sizes = subject.result.dataset.candidate_counts[subject.rows]
     found = np.unique(sizes[sizes > 0])
     lows = found[np.unique(np.linspace(0, len(found), 7)[:-1].astype(int))] if len(found) else found
     groups = np.split(found, np.searchsorted(found, lows[1:])) if len(found) else []
@@ -114,9 +118,9 @@ def _probability(subject: Subject) -> Classes:
 
 def _influence(subject: Subject) -> Classes:
     values = subject.result.influence[subject.rows, subject.label]
-    largest = float(np.quantile(np.abs(values), 0.999, method="higher")) or 1.0
+    largest = float(np.quantile(np.abs(values), 0.999, method="higher") or np.abs(values).max() or 1)
     cuts = [float(f"{share * largest:.2g}") for share in (-0.6, -0.3, -0.1, 0.1, 0.3, 0.6)]
-    measured = np.where(subject.result.influence[subject.rows].any(axis=1), values, np.nan)
+    measured = np.where(subject.result.influence.any(axis=1)[subject.rows], values, np.nan)
     return _binned("signed", measured, cuts, "+g", "not measured")
 
 
@@ -124,7 +128,7 @@ def _changed(subject: Subject) -> Classes:
     result, rows = subject.result, subject.rows
     states = {
         "changed": result.overruled[rows],
-        "tie broken": subject.voted & (argmax_mask(subject.shares).sum(axis=1) > 1),
+        "tie broken": result.dataset.tied_votes[rows],
         "as voted": subject.voted,
     }
     return _states(states, "no votes")
@@ -146,9 +150,8 @@ def _right(subject: Subject) -> Classes:
     dataset = result.dataset
     truth, known = dataset.label_indices(dataset.truth)[rows], has_truth(dataset)[rows]
     if subject.before:
-        leading = argmax_mask(subject.shares) & subject.voted[:, None]
-        among = leading[np.arange(len(rows)), truth] & (truth >= 0)
-        right = among & (leading.sum(axis=1) == 1)
+        among = SparseRows(dataset.most_voted)[rows, truth] & (truth >= 0)
+        right = among & ~dataset.tied_votes[rows]
     else:
         right = among = (result.fit.labels[rows] == truth) & (truth >= 0)
     states = {"right": right, "tied, with the true label": among, "wrong": known}
@@ -242,5 +245,5 @@ def disagreeing(result: Result, pairs: Indices, *, before: bool) -> Mask:
         one, other = result.fit.labels[pairs.T]
         return (one != other) & (one >= 0) & (other >= 0)
     dataset = result.dataset
-    one, other = (argmax_mask(dataset.votes[ends]) & dataset.candidates[ends] for ends in pairs.T)
-    return np.logical_and(~(one & other).any(axis=1), one.any(axis=1) & other.any(axis=1))
+    one, other = (dataset.most_voted[ends] for ends in pairs.T)
+    return np.logical_and((one * other).sum(axis=1) == 0, dataset.annotated[pairs].all(axis=1))

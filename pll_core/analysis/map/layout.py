@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from sklearn.decomposition import PCA
 
+from pll_core.runtime.sparse_rows import SparseRows, as_matrix
 from pll_core.analysis.best_scaling import best_scaling
 from pll_core.analysis.map.umap_layout import embed
 from pll_core.data.dataset import Dataset
@@ -89,10 +90,15 @@ class Space:
         """
         labelled = np.flatnonzero(result.fit.labels >= 0)
         rows = sampled(labelled, MAX_ITEMS)
-        views = [
-            _unit_variance(np.nan_to_num(result.influence[rows], posinf=0, neginf=0)),
-            _DISTRIBUTION_WEIGHT * _unit_variance(np.sqrt(result.distributions[rows])),
-        ]
+        if isinstance(result.influence, SparseRows):
+            # Of thousands of labels, PCA would keep only the commonest apart.
+            axes = np.random.default_rng(0).normal(size=(result.influence.shape[1], _DIMENSIONS))
+            influence = result.influence.matrix[rows] @ axes
+            roots = as_matrix(result.distributions)[rows].sqrt() @ axes
+        else:
+            influence = np.nan_to_num(result.influence[rows], posinf=0, neginf=0)
+            roots = np.sqrt(result.distributions[rows])
+        views = [_unit_variance(influence), _DISTRIBUTION_WEIGHT * _unit_variance(roots)]
         points = np.hstack(views).round(5)  # equal evidence may differ by rounding
         prints = _fingerprints(points)
         if min(points.shape) > _DIMENSIONS and np.ptp(prints) > 0:

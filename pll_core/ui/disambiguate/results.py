@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from pll_core.data.outcomes import FLAGS, NONE
 from pll_core.inference.result import Result
 from pll_core.methods.registry import METHODS
 from pll_core.project.project import Project
@@ -16,6 +17,7 @@ from pll_core.ui.shell.session import run_title
 from pll_core.ui.widgets import charts, download, item, text
 
 DOUBTFUL = 0.8
+_NONE = FLAGS[NONE].capitalize()
 _PAGE = 50
 _ROW = 61  # pixels: Streamlit wraps text only in rows of more than four times the font's size
 _MEANINGS = {
@@ -35,6 +37,8 @@ def _selections(result: Result) -> dict[str, Mask]:
     chosen = {"Doubtful": ~(result.confidence >= DOUBTFUL)}
     if result.dataset.answers is not None:
         chosen["Against the vote"] = result.overruled
+    if (none := result.flags.get(FLAGS[NONE])) is not None:
+        chosen[_NONE] = none
     chosen["Flagged"] = np.any(list(result.flags.values()), axis=0)
     if result.accuracy is not None:
         chosen["Wrong"] = result.correct == 0
@@ -76,7 +80,8 @@ def headline(result: Result) -> None:
 def _figures(result: Result) -> dict[str, str]:
     groups = _selections(result)
     figures = {
-        "Items labelled": f"{(result.fit.labels >= 0).sum():,}",
+        "Items labelled": f"{result.named.sum():,}",
+        **{name: f"{groups[name].sum():,}" for name in [_NONE] if name in groups},
         **mean_confidence(result),
         "Doubtful": f"{groups['Doubtful'].sum():,}",
     }

@@ -46,7 +46,7 @@ def _by_name(values: Vector, own: Sequence[str], names: Sequence[str]) -> Vector
 def _chips(dataset: Dataset, row: int, labels: Indices) -> list[str]:
     return [
         text.chip(dataset.labels[label], label)
-        + ("" if dataset.candidates[row, label] else "<small>not a candidate</small>")
+        + ("" if dataset.candidate_rows[row, label] else "<small>not a candidate</small>")
         for label in labels
     ]
 
@@ -84,7 +84,7 @@ def _paper_columns(
     dataset, source = runs[0].result.dataset, source_of(impacts, runs)
     names = [dataset.labels[label] for label in labels]
     values = _by_name(impacts.values[row], impacts.names, names)
-    values[(values == 0) & ~dataset.candidates[row, labels]] = np.nan
+    values[(values == 0) & ~dataset.candidate_rows[row, labels]] = np.nan
     form = bars.decimal_form(values, signed=False)
     columns = [bars.Column("Label impact", values, _IMPACT, source, form)]
     if not any(shown.fitted.method.leaves_one_out for shown in runs):
@@ -111,5 +111,5 @@ def generalized(runs: list[ShownRun], row: int, recovered: PaperView) -> None:
         form = bars.decimal_form(values)
         span = f"{form(rest.min())} to {form(rest.max())}"
         text.faint(f"{counted(len(rest), 'other label')}: from {span}.")
-    elif dataset.candidates[row].all():
+    elif dataset.candidate_rows[row].all():
         text.faint("Every label is a candidate of this item, so none is below zero.")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import streamlit as st
 
+from pll_core.runtime.sparse_rows import as_matrix
 from pll_core.analysis.map.layout import MIN_FOR_UMAP, Layout, Space, hidden_items_note
 from pll_core.data.dataset import Dataset
 from pll_core.inference.result import Result
@@ -26,7 +27,7 @@ _hidden_items_note = cached_per_owner(hidden_items_note)
 
 @cached_per_owner
 def _checksum(result: Result) -> int:
-    return zlib.crc32(result.fit.distributions.tobytes())
+    return zlib.crc32(np.asarray(as_matrix(result.fit.distributions).data).tobytes())
 
 
 @cached_per_owner

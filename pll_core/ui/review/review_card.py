@@ -115,7 +115,7 @@ def _options(session: ReviewSession, row: int) -> list[dict[str, Any]]:
     relevant = item.worth_showing(result, row)
     for label in (label for label in _likeliest(session, row) if relevant[label]):
         chance = float(result.distributions[row, label])
-        votes = counted(int(dataset.votes[row, label]), "vote") if dataset.has_votes[row] else ""
+        votes = counted(int(dataset.vote_rows[row, label]), "vote") if dataset.has_votes[row] else ""
         figures = {"chance": chance, "percent": text.percent(chance), "votes": votes}
         options.append(_option(session, row, label) | figures)
     return options

@@ -39,7 +39,7 @@ def worth_showing(result: Result, row: int) -> Mask:
     chances = result.distributions[row]
     likely = (chances >= min(0.02, chances.max())) & (result.fit.distributions[row] >= 0.001)
     return (
-        result.dataset.candidates[row]
+        result.dataset.candidate_rows[row]
         | likely
         | (np.arange(len(chances)) == result.fit.labels[row])
     )
