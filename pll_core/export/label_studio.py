@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from pll_core.data.outcomes import OUTCOMES
 from pll_core.data.dataset import Dataset
 from pll_core.data.pictures import UnreadablePictureError
 from pll_core.export.original_pictures import original_name
@@ -174,7 +175,7 @@ def configuration(dataset: Dataset, editor: Editor) -> bytes:
         nested = {"allowNested": "true"} if editor.control == "nested choices" else {}
         control = SubElement(view, editor.control.split()[-1].title(), names | nested)
         nodes: dict[tuple[str, ...], Element] = {(): control}
-        for label in dataset.labels:
+        for label in (name for name in dataset.labels if name not in OUTCOMES):
             path = (label,) if editor.control == "choices" else tuple(label.split(PATH_JOIN))
             for part in (path[:depth] for depth in range(1, len(path) + 1)):
                 if part not in nodes:

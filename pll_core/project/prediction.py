@@ -6,6 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from typing import Any
+from pll_core.data.outcomes import OUTCOMES
+from pll_core.inference.label_columns import label_columns
+from pll_core.inference.look_alikes import resembled_labels
+from pll_core.runtime.array_types import Matrix, Vector
+from pll_core.runtime.sparse_rows import as_matrix
 from pll_core.data.dataset import Dataset
 from pll_core.data.labels import natural_key
 from pll_core.features.encoders.embed import embedded
@@ -20,6 +26,7 @@ from pll_core.runtime.errors import InputError, counted, quoted
 from pll_core.runtime.progress import Progress
 
 LACKING = "The new items lack"
+_Predicted = tuple[Sequence[str], Matrix, Any, Vector]  # names, chances, labels, confidences
 
 
 def predict(
@@ -48,21 +55,39 @@ def predict(
             )
         new = embedded(new.without_features(), known.encoders, progress, known.texts)
     features = _aligned(known, new)
+    has_features = rows_with_features(features)
+    predicted = _by_resemblance if result.is_pairwise else _by_the_model
+    names, chances, labels, confidence = predicted(result, features)
+    columns = {
+        "item": new.items,
+        "label": np.where(has_features, labels, ""),
+        "confidence": np.where(has_features, confidence, np.nan),
+    }
+    if probabilities:
+        each = label_columns("p", names, chances)
+        for name in sorted(each.keys() - {"p_none"}, key=lambda name: natural_key(name[2:])):
+            columns[name] = np.where(has_features, each[name], np.nan)
+    return pd.DataFrame(columns), new
+
+
+def _by_the_model(result: Result, features: Features) -> _Predicted:
+    model = result.fit.model
     chances = build_method(result.recipe.method, result.recipe.settings).predict(model, features)
-    names = np.array(known.labels, dtype=object)[result.model_columns]
+    names = [result.dataset.labels[column] for column in result.model_columns]
     chosen = random_choice(argmax_mask(chances), np.random.default_rng(result.recipe.seed))
     trust = trust_in(model)
     chances = trust * chances + (1 - trust) / len(names)
-    has_features = rows_with_features(features)
-    columns = {
-        "item": new.items,
-        "label": np.where(has_features, names[chosen], ""),
-        "confidence": np.where(has_features, chances.max(axis=1), np.nan),
-    }
-    if probabilities:
-        for c in sorted(range(len(names)), key=lambda c: natural_key(names[c])):
-            columns[f"p:{names[c]}"] = np.where(has_features, chances[:, c], np.nan)
-    return pd.DataFrame(columns), new
+    labels = np.array([name * (name not in OUTCOMES) for name in names], dtype=object)[chosen]
+    return names, chances, labels, chances.max(axis=1)
+
+
+def _by_resemblance(result: Result, features: Features) -> _Predicted:
+    """An item that is likeliest to be somebody else gets no label, with the chance of that."""
+    names, chances = result.dataset.labels, resembled_labels(result, features)
+    table = as_matrix(chances)
+    best, other = table.max(axis=1).toarray(), 1 - table.sum(axis=1)
+    labels = np.where(best > other, np.array(names, dtype=object)[table.argmax(axis=1)], "")
+    return names, chances, labels, np.maximum(best, other)
 
 
 def _aligned(known: Dataset, new: Dataset) -> Features:

@@ -17,16 +17,18 @@ _PAIRS_PER_NAME = 30  # so that the commonest names do not decide what "the same
 _LEAST_LOG, _MOST_LOG = -5.0, 12.0
 # With few pairs, "the same" is taken to lie this many deviations above "different".
 _USUAL_GAP, _USUAL_PAIRS = 3.5, 3.0
-_NEIGHBOURS, _OTHERS = 20, 200
+NEIGHBOURS, _OTHERS = 20, 200
 _MOST_EXACT = 8_000
 
 
-def unit_points(features: Features | None, n_items: int) -> Matrix:
-    """The features, centred and of length 1. An item without features is all zeros."""
+def unit_points(features: Features | None, n_items: int, like: Features | None = None) -> Matrix:
+    """The features, standardised as those `like` them are, and of length 1; zeros without any."""
     rows = np.arange(0) if features is None else np.flatnonzero(rows_with_features(features))
-    if len(rows) < 2:
-        return np.zeros((n_items, 1), np.float32)
-    projection, start = Projection.learn(features, rows, "standard", _DIMENSIONS), 0
+    basis = features if like is None else like
+    if not len(rows):
+        return np.zeros((n_items, 1 if like is None else min(like.shape[1], _DIMENSIONS)), np.float32)
+    known = np.flatnonzero(rows_with_features(basis))
+    projection, start = Projection.learn(basis, known, "standard", _DIMENSIONS), 0
     points = np.zeros((n_items, projection(features, rows[:1]).shape[1]), np.float32)
     for _, block in projection.blocks(features, rows):
         lengths = np.linalg.norm(block, axis=1, keepdims=True)
@@ -114,7 +116,7 @@ def _sharing_a_candidate(
 def nearest_items(points: Matrix) -> sparse.csr_array:
     """Items x items: the similarity to each item's nearest others."""
     known = np.flatnonzero(points.any(axis=1))
-    count = max(min(_NEIGHBOURS, len(known) - 1), 0)
+    count = max(min(NEIGHBOURS, len(known) - 1), 0)
     distances, nearest = approximate_nearest_others(points[known], count, _MOST_EXACT)
     cells = np.repeat(known, count), known[nearest].ravel()
     values = (1 - distances**2 / 2).astype(np.float32).ravel()

@@ -21,7 +21,7 @@ from pll_core.runtime.array_types import Arrays, Indices, Matrix, Vector, pack, 
 from pll_core.runtime.progress import Progress
 from pll_core.runtime.sparse_rows import SparseRows
 
-PAIRWISE = "pairwise"
+PAIRWISE, SEEN_ONCE = "pairwise", "seen once"  # in the stored model; the first holds the odds
 _ROUNDS, _DAMPING = 10, 0.4
 # Where the estimates start, and the number of items that each start is worth.
 _ODDS, _NEW, _START_ITEMS = 10.0, 0.3, 10.0
@@ -96,6 +96,7 @@ def fit_pairwise(
     outcome = np.where(entries.fixed < 0, entries.none, entries.fixed)
     model: Arrays = pack(PAIRWISE, comparison.likeness) | {
         PAIRWISE: np.asarray(odds),
+        SEEN_ONCE: np.asarray(comparison.new),
         "uses_features": np.asarray(comparison.likeness != Likeness()),
     }
     everyone = np.arange(len(none))

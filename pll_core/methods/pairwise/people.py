@@ -20,33 +20,28 @@ def people_of(comparison: Comparison, labels: Indices, confidence: Vector) -> Ar
     entries, likeness = comparison.entries, comparison.likeness
     people = {name: np.full(len(labels), -1) for name in ("unnamed", "suggested")}
     nameless = (labels == entries.none) & comparison.points.any(axis=1)
-    if likeness.same - likeness.different < _MIN_GAP * likeness.different_spread:
+    gap = (likeness.same - likeness.different) / likeness.different_spread
+    if gap < _MIN_GAP or not nameless.any():
         return people
     named = np.flatnonzero((labels >= 0) & (labels != entries.none) & ~entries.absent)
     given = sparse.csr_array((confidence[named], (named, labels[named])), shape=entries.shape)
     rows = np.flatnonzero(nameless)
-    names, chances = likeliest_names(
-        comparison.resemblance.near[rows], given, comparison.new, len(labels)
-    )
+    table = name_chances(comparison.resemblance.near[rows], given, comparison.new)
+    names, chances = table.argmax(axis=1), table.max(axis=1).toarray()
     taken = np.isin(entries.slot_keys(rows, names), entries.slot_keys(named, labels[named]))
     people["suggested"][rows] = np.where((chances >= _MIN_CHANCE) & ~taken, names, -1)
     people["unnamed"][rows] = _grouped(comparison, nameless)
     return people
 
 
-def likeliest_names(
-    ratios: sparse.csr_array, given: sparse.csr_array, new: float, n_items: int
-) -> tuple[Indices, Vector]:
-    """For each row of likeness ratios to the items: the label that it points to, and its chance.
+def name_chances(ratios: sparse.csr_array, given: sparse.csr_array, new: float) -> sparse.csr_array:
+    """From each row of likeness ratios to the items, the chance of each label.
 
-    `given` is items x labels, with each named item's confidence at its label.
+    `given` is items x labels, with each named item's confidence at its label. Resembling an unnamed
+    item as well is no sign against a name, since that may be the same person.
     """
-    scores = ratios @ given
-    if not scores.nnz:
-        return np.zeros(ratios.shape[0], np.intp), np.zeros(ratios.shape[0])
-    # Resembling an unnamed item as well is no sign against the name: that may be the same person.
-    total = ratios @ (given.sum(axis=1) > 0) + n_items * new / (1 - new)
-    return scores.argmax(axis=1), scores.max(axis=1).toarray() / total
+    total = ratios @ (given.sum(axis=1) > 0) + given.shape[0] * new / (1 - new)
+    return sparse.csr_array(sparse.diags_array(1 / total) @ ratios @ given)
 
 
 def _least_similarity(likeness: Likeness, count: int) -> float:

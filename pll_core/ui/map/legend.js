@@ -1,5 +1,5 @@
 // The legend. A click picks a class out; the others fade, and no click or lasso takes them.
-const SEARCH_FROM = 20; // classes
+const SEARCH_FROM = 20, MOST_LISTED = 200; // classes
 
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
@@ -41,15 +41,11 @@ class Legend {
     const same = (code) => counts[code] && classes[code]?.name === this.classes[code].name;
     this.picked = new Set([...this.picked].filter(same));
     this.classes = classes;
-    this.entries = [];
-    classes.forEach((look, code) => {
-      if (!counts[code]) return;
-      const node = element("button", "entry", swatch(look), element("span", "name", look.name),
-        element("span", "count", counts[code].toLocaleString("en")));
-      node.onclick = () => this.pick(this.picked.delete(code) ? this.picked : this.picked.add(code));
-      this.entries.push({ code, node });
-    });
-    this.list.replaceChildren(...this.entries.map(({ node }) => node));
+    this.counts = counts;
+    this.entries = [...classes.keys()].filter((code) => counts[code]);
+    if (this.entries.length > MOST_LISTED) this.entries.sort((a, b) => counts[b] - counts[a]);
+    this.nodes = new Map();
+    this.list.replaceChildren();
     this.search.hidden = this.entries.length < SEARCH_FROM;
     this.filter();
   }
@@ -62,10 +58,28 @@ class Legend {
 
   filter() {
     const wanted = this.search.hidden ? "" : this.search.value.trim().toLowerCase();
-    for (const { code, node } of this.entries) {
-      node.hidden = !this.classes[code].name.toLowerCase().includes(wanted);
-      node.ariaPressed = this.picked.has(code);
-      node.classList.toggle("faded", !this.shows(code));
+    const found = this.entries.filter((code) => this.classes[code].name.toLowerCase().includes(wanted));
+    const shown = found.slice(0, MOST_LISTED).map((code) => this.entry(code));
+    const more = found.length - shown.length;
+    if (more) shown.push(element("span", "name", `and ${more.toLocaleString("en")} more`));
+    // An entry that is put back would lose the keyboard's focus.
+    const same = shown.length === this.list.children.length &&
+      shown.slice(0, MOST_LISTED).every((node, at) => node === this.list.children[at]);
+    if (!same) this.list.replaceChildren(...shown);
+    else if (more) this.list.lastChild.replaceWith(shown.at(-1));
+  }
+
+  entry(code) {
+    if (!this.nodes.has(code)) {
+      const look = this.classes[code];
+      const made = element("button", "entry", swatch(look), element("span", "name", look.name),
+        element("span", "count", this.counts[code].toLocaleString("en")));
+      made.onclick = () => this.pick(this.picked.delete(code) ? this.picked : this.picked.add(code));
+      this.nodes.set(code, made);
     }
+    const node = this.nodes.get(code);
+    node.ariaPressed = this.picked.has(code);
+    node.classList.toggle("faded", !this.shows(code));
+    return node;
   }
 }

@@ -1,7 +1,7 @@
 // The review card. Keys wait in line: the next is sent only after the server has stored the last
 // and the following item has been painted.
 const KEYS = {
-  enter: "accept", a: "accept", x: "unsure", s: "skip",
+  enter: "accept", a: "accept", n: "none", x: "unsure", s: "skip",
   arrowleft: "back", b: "back", arrowright: "forward", u: "undo", o: "other", e: "enlarge",
 };
 const TYPED_INTO = "input:not([type=checkbox], [type=radio], [type=range]), textarea, [role=listbox], [role=dialog]";
@@ -72,7 +72,7 @@ class Card {
       else if (action.open) Object.assign(this.root.querySelector("input"), { value: action.text }).focus();
       else if (action === "skip" || action === "unsure") send(action);
       else {
-        const label = action === "accept" ? card.suggestion : (card.keys[action.key] ?? action.text?.trim());
+        const label = { accept: card.suggestion, none: card.none }[action] ?? card.keys[action.key] ?? action.text?.trim();
         if (label) send("label", { label });
       }
     }
@@ -166,6 +166,7 @@ class Card {
     const card = this.data.card;
     return element("div", "tools",
       card?.suggestion ? this.button("primary", "Enter", "accept", "Accept") : null,
+      card?.none ? this.button("", "N", "none", "None of the candidates") : null,
       card ? this.button("", "X", "unsure", "Cannot tell") : null,
       card?.skippable ? this.button("", "S", "skip", "Skip") : null,
       card?.picture || card?.text ? this.button("", "E", "enlarge", card.picture ? "Enlarge" : "Read in full") : null,

@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from pll_core.data.outcomes import NONE
+from pll_core.inference.result import Result
+from pll_core.runtime.cache import cached_per_owner
 from pll_core.project.review_session import ReviewSession
 from pll_core.review import wording
 from pll_core.runtime.errors import counted
@@ -16,7 +19,7 @@ from pll_core.ui.widgets.theme import label_colour
 
 _card_component = Component("review_card")
 _KEYS = "1234567890"
-_OPTIONS, _SIMILAR = 9, 5
+_OPTIONS, _SIMILAR, _COMPLETED = 9, 5, 3000
 _ALL_LABELS_UP_TO = 20  # in an audit
 
 
@@ -29,7 +32,7 @@ def show(session: ReviewSession) -> None:
     data = {
         "session": session.id,
         "card": None if session.item is None else _card(session, session.item),
-        "labels": session.result.dataset.labels,
+        "labels": _labels_to_type(session.result),
         "done": (done := session.done),
         "total": len(session.items),
         "last": session.last_action,
@@ -39,6 +42,15 @@ def show(session: ReviewSession) -> None:
     }
     scope = str(review.store.folder), session.reviewer, session.mode
     _card_component.show(scope, session.result.dataset, data, partial(_carry_out, session))
+
+
+@cached_per_owner
+def _labels_to_type(result: Result) -> list[str]:
+    """The labels that the field completes: the most used, where there are very many."""
+    dataset = result.dataset
+    uses = np.bincount(result.fit.labels + 1, minlength=len(dataset.labels) + 1)[1:]
+    listed = np.sort(np.argsort(-uses, kind="stable")[:_COMPLETED])
+    return [dataset.labels[label] for label in listed]
 
 
 def _why_no_card(session: ReviewSession, done: int) -> str:
@@ -96,6 +108,7 @@ def _card(session: ReviewSession, name: str) -> dict[str, Any]:
             | {"label": label, "colour": label_colour(int(dataset.label_indices([label])[0]))}
             for other, label in similar
         ],
+        "none": NONE if result.recipe.allow_none else None,
         "skippable": not blind,
         "revisited": session.revisiting,
     }
@@ -126,6 +139,8 @@ def _blind_options(session: ReviewSession, row: int) -> list[dict[str, Any]]:
     labels = list(range(len(session.result.dataset.labels)))
     if len(labels) > _ALL_LABELS_UP_TO:
         labels = sorted(_likeliest(session, row))
+        if session.result.is_pairwise:  # it has no opinion on the labels that are no candidate
+            labels = np.flatnonzero(session.result.dataset.candidate_rows[row]).tolist()
     return [_option(session, row, label) for label in labels]
 
 
