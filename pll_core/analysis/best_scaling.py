@@ -1,7 +1,5 @@
 """The scaling of the features under which neighbours share the most annotations."""
 
-import numpy as np
-
 from pll_core.data.dataset import Dataset
 from pll_core.features.pca import Projection, sampled
 from pll_core.numerics.neighbours import approximate_nearest_others

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from pll_core.runtime.sparse_rows import as_matrix, packed_rows
 from pll_core.inference.label_weights import weight_vector
 from pll_core.inference.result import Result
 from pll_core.runtime.array_types import Indices, Mask, Vector
+from pll_core.runtime.sparse_rows import as_matrix, packed_rows
 
 WEIGHTS = (0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0)
 

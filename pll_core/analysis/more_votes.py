@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 from scipy.special import gammaln
 
-from pll_core.runtime.sparse_rows import as_matrix, packed_rows
 from pll_core.inference.canonical_order import item_order
 from pll_core.inference.result import Result
 from pll_core.runtime.array_types import Indices, Mask, Matrix, Vector
 from pll_core.runtime.cache import cached_per_owner
+from pll_core.runtime.sparse_rows import as_matrix, packed_rows
 
 _RIVALS = 4  # an item's likeliest labels, among which a vote may decide
 _LOOK_AHEAD = 4  # votes
@@ -76,8 +76,8 @@ def expected_gain(result: Result) -> Vector:
         for start in range(0, len(rows), _ITEMS_AT_ONCE):
             part = slice(start, start + _ITEMS_AT_ONCE)
             top = np.argsort(-beliefs[part], axis=1, kind="stable")[:, :_RIVALS]
-            belief, labels = (np.take_along_axis(a[part], top, 1) for a in (beliefs, columns))
-            gain[rows[part]] = gain_per_vote(belief, voter.chances(labels))
+            chances = voter.chances(np.take_along_axis(columns[part], top, 1))
+            gain[rows[part]] = gain_per_vote(np.take_along_axis(beliefs[part], top, 1), chances)
     gain[result.fit.labels < 0] = voter.accuracy
     return np.where(result.dataset.fixed < 0, gain.round(9), 0)
 

@@ -1,7 +1,7 @@
 """Naming the faces of an archive from embeddings, and how the cost grows with its size."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +9,12 @@ from scipy import sparse
 
 from pll_core.analysis.scoring.measurements import Row
 from pll_core.analysis.scoring.metrics import calibration_error
+from pll_core.benchmarks.plan import Plan
 from pll_core.benchmarks.scale.isolated_run import in_new_process
 from pll_core.data.dataset import Dataset
 from pll_core.inference.pipeline import disambiguate
 from pll_core.readers.load import load
+from pll_core.runtime.errors import InputError
 
 SIZES = (20_000, 200_000)
 _NAMED, _ABSENT = 0.85, 0.33  # the share of faces that a caption names, and of captions with more
@@ -28,8 +30,12 @@ def simulated_archive(
     """
     rng = np.random.default_rng(seed)
     fame = 1 / np.arange(1, people + 1) ** 0.8
-    person = rng.permutation(np.r_[np.arange(people), rng.choice(people, faces - people, p=fame / fame.sum())])
-    photo = np.repeat(np.arange(faces), rng.choice([1, 2, 3, 4], faces, p=[0.35, 0.35, 0.2, 0.1]))[:faces]
+    person = rng.permutation(
+        np.r_[np.arange(people), rng.choice(people, faces - people, p=fame / fame.sum())]
+    )
+    photo = np.repeat(np.arange(faces), rng.choice([1, 2, 3, 4], faces, p=[0.35, 0.35, 0.2, 0.1]))[
+        :faces
+    ]
     again = np.ones(faces, dtype=bool)  # nobody is twice in a photo, so a repeat gets its own
     again[np.unique(photo * people + person, return_index=True)[1]] = False
     photo[again] = photo.max() + 1 + np.arange(again.sum())
@@ -44,9 +50,21 @@ def simulated_archive(
         labels,
         captions[photo],
         features,
-        truth=tuple(labels[p] * bool(on) for p, on in zip(person, captions[photo, person], strict=True)),
+        truth=tuple(
+            labels[p] * bool(on) for p, on in zip(person, captions[photo, person], strict=True)
+        ),
         groups=tuple(map(str, photo)),
     )
+
+
+def suite(folders: Sequence[Path], plan: Plan) -> Iterator[Row]:
+    """Each folder's archive, or without any the simulated ones."""
+    if not folders:
+        yield from growth(plan.seed)
+    for folder in folders:
+        if not (folder / "embeddings.npy").exists():
+            raise InputError(f"{folder} has no embeddings.npy. See docs/benchmarks.md.")
+        yield embedded_archive(folder, plan.seed)
 
 
 def growth(seed: int) -> Iterator[Row]:
@@ -68,7 +86,9 @@ def _simulated(faces: int, seed: int) -> Row:
 
 def _embedded(folder: Path, seed: int) -> Row:
     files = {"items": folder / "embeddings.npy", "truth": folder / "truth.csv"}
-    return _measured(load(folder / "candidates.csv", items=files["items"], truth=files["truth"]), seed)
+    return _measured(
+        load(folder / "candidates.csv", items=files["items"], truth=files["truth"]), seed
+    )
 
 
 def _measured(dataset: Dataset, seed: int) -> Row:

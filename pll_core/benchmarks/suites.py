@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pll_core.analysis.scoring.measurements import MeasurementCache, Row
-from pll_core.benchmarks import candidate_sets, crowd, more_votes, review, speed
+from pll_core.benchmarks import archive, candidate_sets, crowd, more_votes, review, speed
 from pll_core.benchmarks.findings.suite import planted_findings
 from pll_core.benchmarks.papers import real
 from pll_core.benchmarks.papers.protocols import QUICK_ITEMS
@@ -29,6 +29,9 @@ def run_benchmark(
     """The suite's rows as they finish. `left_out` gains the sets that are over the plan's size."""
     if plan.suite == "waits":
         yield from waits([found for path in paths for found in _find(path, False)], plan, cache)
+        return
+    if plan.suite == "archive":
+        yield from archive.suite([found for path in paths for found in _find(path, False)], plan)
         return
     if not paths and plan.suite == "scale":
         yield from scale.simulated(plan)

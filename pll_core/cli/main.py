@@ -2,8 +2,8 @@
 
 import argparse
 import os
-from argparse import BooleanOptionalAction
 import sys
+from argparse import BooleanOptionalAction
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path

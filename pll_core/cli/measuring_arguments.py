@@ -20,6 +20,7 @@ _SUITES = (
     "more-votes",
     "waits",
     "findings",
+    "archive",
 )
 _SCALE_PARTS = ("sets", "votes", "labels", "crowdlab", "published", "reading")
 _WAITS_PARTS = ("labels", "cached", "memory", "map")

@@ -11,19 +11,26 @@ import pandas as pd
 import pyarrow as pa
 from scipy import sparse
 
-from pll_core.data.outcomes import OUTCOMES
-from pll_core.runtime.sparse_rows import SparseRows, row_of_each_entry
 from pll_core.data.answers import Answers, SparseMatrix
 from pll_core.data.metadata import BOX, PHOTO_COLUMNS, typed
+from pll_core.data.outcomes import OUTCOMES
 from pll_core.data.photos import Photo
 from pll_core.data.pictures import Picture
 from pll_core.data.receipt import Receipt
 from pll_core.runtime.array_types import Features, Indices, Mask, Matrix, rows_with_features
 from pll_core.runtime.errors import quoted
 from pll_core.runtime.html_summary import html_summary
+from pll_core.runtime.sparse_rows import SparseRows, row_of_each_entry
 
 _OF_THE_ITEMS = ("positions", "has_features")
-_UNTOUCHED_BY_REVIEW = (*_OF_THE_ITEMS, "candidate_matrix", "vote_matrix", "votes", "_columns", "most_voted")
+_UNTOUCHED_BY_REVIEW = (
+    *_OF_THE_ITEMS,
+    "candidate_matrix",
+    "vote_matrix",
+    "votes",
+    "_columns",
+    "most_voted",
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -67,7 +67,9 @@ def _parquet(data: TrainingSet, shard: _Shard) -> bytes:
         name: cells.cast(pa.string()) if cells.type in (pa.large_string(), pa.null()) else cells
         for name, cells in zip(plain.column_names, plain.columns, strict=True)
     }
-    columns["label"] = pa.array(np.searchsorted(data.classes, data.result.fit.labels[rows]), pa.int64())
+    columns["label"] = pa.array(
+        np.searchsorted(data.classes, data.result.fit.labels[rows]), pa.int64()
+    )
     columns |= {name: pa.array(each) for name, each in data.soft_labels(rows, data.classes).items()}
     names = [dataset.labels[column] for column in data.classes]
     features: dict[str, Any] = {"label": {"_type": "ClassLabel", "names": names}}

@@ -10,8 +10,8 @@ from typing import Any
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from pll_core.data.outcomes import OUTCOMES
 from pll_core.data.dataset import Dataset
+from pll_core.data.outcomes import OUTCOMES
 from pll_core.data.pictures import UnreadablePictureError
 from pll_core.export.original_pictures import original_name
 from pll_core.export.redact_emails import has_address

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from pll_core.data.caption_cues import cue_factors
-from pll_core.data.outcomes import NONE
-from pll_core.runtime.sparse_rows import SparseRows, reordered
 from pll_core.data.answers import ANONYMOUS
+from pll_core.data.caption_cues import cue_factors
 from pll_core.data.dataset import Dataset
 from pll_core.data.labels import natural_key
+from pll_core.data.outcomes import NONE
 from pll_core.methods.base.problem import Fit, Problem
 from pll_core.methods.base.trace import reindexed_trace
 from pll_core.numerics.probability import row_parts
 from pll_core.runtime.array_types import Indices, Matrix
 from pll_core.runtime.errors import InputError
+from pll_core.runtime.sparse_rows import SparseRows, reordered
 
 
 def item_order(names: tuple[str, ...]) -> Indices:

@@ -28,7 +28,7 @@ _MIN_BYTES_PER_CELL = 24  # distributions, influence and votes, as items x label
 
 @dataclass(frozen=True, eq=False)
 class Fitting:
-    """Its fits have the dataset's items in the order `rows`, and its labels in that of `columns`."""
+    """Its fits have the dataset's items in the order `rows`, and its labels in `columns`."""
 
     method: Method
     dataset: Dataset
@@ -64,7 +64,9 @@ class Fitting:
         if share == 1:
             return fit, ()
         reviewed = zip(dataset.reviewed or (), dataset.gold or (), strict=False)
-        hidden = dataset.updated(gold=None, reviewed=tuple(r * (not g) for r, g in reviewed) or None)
+        hidden = dataset.updated(
+            gold=None, reviewed=tuple(r * (not g) for r, g in reviewed) or None
+        )
         cache = replace(self.cache)  # the real one keeps what belongs to the real fit
         blind = model(replace(self, dataset=hidden, cache=cache), part(progress, share, 1))
         if self.recipe.allow_none and self.method.allows_none:
@@ -77,7 +79,9 @@ class Fitting:
     def _dense(self, progress: Progress) -> Fit:
         dataset, recipe, method = self.dataset, self.recipe, self.method
         _check_size(method, dataset)
-        problem = sorted_problem(dataset, self.columns, recipe.distinct_groups, recipe.allow_none and method.allows_none)
+        problem = sorted_problem(
+            dataset, self.columns, recipe.distinct_groups, recipe.allow_none and method.allows_none
+        )
         prior, notes = _prior_odds(recipe, method, dataset.items, self._labels)
         weights = weights_of(recipe, self._labels)
         problem = replace(problem, cache=self.cache, prior=prior, label_weights=weights)
@@ -98,10 +102,14 @@ class Fitting:
     def _with_none(self, progress: Progress, earlier: Fit | None) -> Fit:
         progress(0, "Finding the neighbours")
         comparison = self._comparison
-        open_to_both = self.dataset.answers is None and choice.kernel_is_worth_trying(comparison.entries)
+        open_to_both = self.dataset.answers is None and choice.kernel_is_worth_trying(
+            comparison.entries
+        )
         if self.recipe.prior or (open_to_both and earlier and PAIRWISE not in earlier.model):
             fit = self._dense(part(progress, 0.1, 1))
-            fit.chosen.update({k: v for k, v in (earlier or fit).chosen.items() if k in choice.KEYS})
+            fit.chosen.update(
+                {k: v for k, v in (earlier or fit).chosen.items() if k in choice.KEYS}
+            )
         elif earlier or not open_to_both:
             fit = self._pairwise(part(progress, 0.3, 1))
         else:
@@ -141,7 +149,6 @@ def _check_size(method: Method, dataset: Dataset) -> None:
             f"{method.name} would need more than {least / 1e9:,.0f} GB of memory for "
             f"{n_items:,} items and {n_labels:,} labels, and this machine has "
             f"{memory_limit() / 1e9:,.0f} GB. Merge labels, or split the job."
-            + " For candidate sets, auto with --allow-none needs far less." * (not dataset.answers)
+            + " For candidate sets, auto with --allow-none needs far less."
+            * (not dataset.answers)
         )
-
-

@@ -16,9 +16,9 @@ def label_columns(prefix: str, labels: Sequence[str], values: Matrix) -> dict[st
     """A column ``PREFIX:LABEL`` for each label, and ``PREFIX_none`` for none of the candidates."""
     if isinstance(values, SparseRows) and (cells := len(values) * len(labels)) > _MOST_CELLS:
         raise InputError(
-            f"A column for each of {len(labels):,} labels would make {cells:,} cells, and the limit "
-            f"is {_MOST_CELLS:,}. Export without them: the table has each item's confidence and "
-            "runner-up."
+            f"A column for each of {len(labels):,} labels would make {cells:,} cells, and the "
+            f"limit is {_MOST_CELLS:,}. Export without them: the table has each item's confidence "
+            "and runner-up."
         )
     every = dict(zip(labels, np.asarray(values).T, strict=True))
     columns = {f"{prefix}:{name}": each for name, each in every.items() if name not in OUTCOMES}

@@ -9,11 +9,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from pll_core.runtime.sparse_rows import as_matrix
 from pll_core.data.dataset import Dataset
 from pll_core.methods.base.problem import Fit
 from pll_core.runtime.array_types import Vector
 from pll_core.runtime.errors import InputError, quoted
+from pll_core.runtime.sparse_rows import as_matrix
 
 LabelWeights: TypeAlias = tuple[tuple[str, float], ...]  # sorted, and without any weight of 1
 LEAST, MOST = 0.001, 1000.0

@@ -25,8 +25,8 @@ def resembled_labels(result: Result, features: Features) -> Matrix:
     values = unpack(Likeness, PAIRWISE, model).ratio(1 - distances.ravel() ** 2 / 2)
     cells = np.repeat(np.arange(shape[0]), found.shape[1]), rows[found.ravel()]
     ratios = sparse.csr_array((values, cells), shape=(shape[0], len(known.items)))
-    cells = rows, result.fit.labels[rows]
-    given = sparse.csr_array((result.confidence[rows], cells), shape=known.shape)
+    own = rows, result.fit.labels[rows]
+    given = sparse.csr_array((result.confidence[rows], own), shape=known.shape)
     table = name_chances(ratios, given, float(model[SEEN_ONCE])).tocoo()
-    chances = SparseRows.of(table.data, *table.coords, shape)
+    chances = SparseRows.of(table.data, table.row, table.col, shape)
     return chances

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pll_core.data.outcomes import NONE
 from pll_core.data.dataset import Dataset
+from pll_core.data.outcomes import NONE
 from pll_core.inference.canonical_order import name_order
 from pll_core.inference.label_weights import missed_labels_note
 from pll_core.methods.base.problem import Fit
@@ -60,7 +60,7 @@ def label_notes(dataset: Dataset, fit: Fit) -> list[str]:
         notes.append("No item has more than one candidate, so there is nothing to disambiguate.")
     if unnamed := int(((fit.labels == dataset.column(NONE)) & (fit.labels >= 0)).sum()):
         notes.append(
-            f"{counted(unnamed, 'item')} got no label, since none of the candidates is likely to fit."
+            f"{counted(unnamed, 'item')} got no label, since no candidate is likely to fit."
         )
     unused = np.setdiff1d(dataset.candidate_matrix.indices, fit.labels)
     if len(unused):

@@ -1,44 +1,35 @@
 """From a dataset to a result."""
 
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from pll_core.data.outcomes import NONE
-from pll_core.inference.fitting import Fitting, weights_of
-from pll_core.inference.sparse_problem import sorted_entries
-from pll_core.methods.base.problem import Fit
-from pll_core.methods.pairwise.attribution import PairwiseAttribution
-from pll_core.methods.pairwise.model import Comparison
-from pll_core.methods.registry import method_class
-from pll_core.runtime.sparse_rows import reordered
 from pll_core.data.dataset import Dataset
+from pll_core.data.outcomes import NONE
 from pll_core.inference.canonical_order import (
     item_order,
-    name_order,
-    renumbered,
     restored,
     sorted_problem,
 )
-from pll_core.inference.label_weights import changed_weights, weight_vector
+from pll_core.inference.fitting import Fitting, weights_of
+from pll_core.inference.label_weights import changed_weights
 from pll_core.inference.notes import alike_notes, label_notes
 from pll_core.inference.result import Recipe, Result
-from pll_core.methods.auto.weak_features import shrink_if_features_weak
+from pll_core.inference.sparse_problem import sorted_entries
 from pll_core.methods.base.attribution import Attribution, ReindexedAttribution
-from pll_core.methods.base.method import Method, dense_features
-from pll_core.methods.base.problem import FitCache, Learned, Problem, Training
-from pll_core.methods.registry import build_method
-from pll_core.numerics.calibration import MIN_CHECKS, Check
+from pll_core.methods.base.method import dense_features
+from pll_core.methods.base.problem import Fit, FitCache, Learned, Problem, Training
+from pll_core.methods.pairwise.attribution import PairwiseAttribution
+from pll_core.methods.pairwise.model import Comparison
+from pll_core.methods.registry import build_method, method_class
 from pll_core.readers.prior_table import read_prior
-from pll_core.runtime.array_types import Indices, Matrix, Vector
-from pll_core.runtime.errors import InputError, counted, quoted
-from pll_core.runtime.memory import memory_limit
-from pll_core.runtime.progress import Progress, part, silent
-
+from pll_core.runtime.errors import InputError, quoted
+from pll_core.runtime.progress import Progress, silent
+from pll_core.runtime.sparse_rows import reordered
 
 
 def disambiguate(
@@ -142,7 +133,7 @@ def run(
 ) -> Result:
     """The same from a recipe; the result's recipe spells out every setting.
 
-    In `cache` it leaves what makes a later `refit` quick. `earlier` is the fit that this one renews.
+    In `cache` it leaves what makes a later `refit` quick. `earlier` is the fit to renew.
     """
     started = time.perf_counter()
     method = build_method(recipe.method, recipe.settings)
@@ -243,7 +234,9 @@ def _pairwise_attribution(result: Result) -> Attribution:
 def _training_problem(result: Result) -> Training:
     dataset, recipe = result.dataset, result.recipe
     rows, columns = item_order(dataset.items), result.model_columns
-    problem = sorted_problem(dataset, columns, recipe.distinct_groups, recipe.allow_none and result.method.allows_none)
+    problem = sorted_problem(
+        dataset, columns, recipe.distinct_groups, recipe.allow_none and result.method.allows_none
+    )
     rows = rows[np.any(problem.open_candidates, axis=1)[rows]]
     problem = problem.take(rows)
     return Training(

@@ -1,6 +1,5 @@
 """Why an item got its label, in words."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from pll_core.data.outcomes import NONE

@@ -8,26 +8,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pll_core.inference.label_columns import label_columns
-from pll_core.data.outcomes import FLAGS, NONE, OUTCOMES
-from pll_core.methods.pairwise.model import PAIRWISE
-from pll_core.runtime.errors import InputError
-from pll_core.runtime.sparse_rows import SparseRows, packed_rows
 from pll_core.data.dataset import Dataset
 from pll_core.data.labels import LabelTable
 from pll_core.data.metadata import typed
+from pll_core.data.outcomes import FLAGS, NONE, OUTCOMES
 from pll_core.data.prior import Prior
 from pll_core.inference import reasons
 from pll_core.inference.canonical_order import name_order
+from pll_core.inference.label_columns import label_columns
 from pll_core.inference.label_weights import LabelWeights, weight_vector
 from pll_core.methods.base.method import Method
 from pll_core.methods.base.problem import Fit
+from pll_core.methods.pairwise.model import PAIRWISE
 from pll_core.methods.registry import method_class
 from pll_core.numerics.calibration import MIN_CHECKS, Check, recalibrated, with_confidence
-from pll_core.numerics.probability import argmax_mask, row_parts
+from pll_core.numerics.probability import argmax_mask
 from pll_core.runtime.array_types import Indices, Mask, Matrix, Vector
 from pll_core.runtime.errors import quoted
 from pll_core.runtime.html_summary import html_summary
+from pll_core.runtime.sparse_rows import SparseRows, packed_rows
 
 _COLUMNS = (
     "item", "label", "confidence", "decided_by", "candidates", "runner_up", "flags", "reason",
@@ -48,8 +47,12 @@ class Recipe:
     allow_none: bool = False
 
     def suited_to(self, dataset: Dataset) -> "Recipe":
-        """With what boxes on photos imply: a name fits one box of a photo, and a box may have none."""
-        return replace(self, distinct_groups=True, allow_none=True) if dataset.photos and not dataset.rests_on_votes else self
+        """For boxes on photos: a name fits one box of a photo, and a box may have none."""
+        return (
+            replace(self, distinct_groups=True, allow_none=True)
+            if dataset.photos and not dataset.rests_on_votes
+            else self
+        )
 
     def under(self, labels: LabelTable) -> "Recipe":
         """The recipe with the labels' present names. One that was merged away loses its weight."""
@@ -282,7 +285,9 @@ class Result:
             "reviewed": reviewed,
             "no evidence": ~labelled,
             "no annotation": self.named & ~annotated & ~settled,
-            "outside the candidates": annotated & ~self._at_label(dataset.candidate_rows) & ~dataset.is_outcome(self.fit.labels),
+            "outside the candidates": annotated
+            & ~self._at_label(dataset.candidate_rows)
+            & ~dataset.is_outcome(self.fit.labels),
             "tie": labelled & self._tied(),
             "tied vote": dataset.has_votes & ~settled & dataset.tied_votes,
             "group conflict": self.fit.conflict,
@@ -336,7 +341,9 @@ class Result:
         ['reason', 'p:east', 'p:north', 'p:south', 'p:west']
         """
         dataset, names = self.dataset, self._names
-        listed = np.split(names[dataset.candidate_matrix.indices], dataset.candidate_counts.cumsum())
+        listed = np.split(
+            names[dataset.candidate_matrix.indices], dataset.candidate_counts.cumsum()
+        )
         flags = np.array(list(self.flags), dtype=object)
         columns: dict[str, Any] = {
             "item": dataset.items,

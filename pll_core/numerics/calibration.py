@@ -7,8 +7,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit, logit
 
-from pll_core.runtime.sparse_rows import SparseRows, packed_rows
 from pll_core.runtime.array_types import Indices, Matrix, Vector
+from pll_core.runtime.sparse_rows import SparseRows, packed_rows
 
 Check: TypeAlias = tuple[float, bool]  # a confidence, and whether that label was right
 MIN_CHECKS = 20

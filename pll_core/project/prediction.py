@@ -1,29 +1,28 @@
 """Labelling new items with a project's model."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from typing import Any
-from pll_core.data.outcomes import OUTCOMES
-from pll_core.inference.label_columns import label_columns
-from pll_core.inference.look_alikes import resembled_labels
-from pll_core.runtime.array_types import Matrix, Vector
-from pll_core.runtime.sparse_rows import as_matrix
 from pll_core.data.dataset import Dataset
 from pll_core.data.labels import natural_key
+from pll_core.data.outcomes import OUTCOMES
 from pll_core.features.encoders.embed import embedded
+from pll_core.inference.label_columns import label_columns
+from pll_core.inference.look_alikes import resembled_labels
 from pll_core.inference.result import Result
 from pll_core.methods.base.shrinkage import trust_in
 from pll_core.methods.registry import build_method
 from pll_core.numerics.probability import argmax_mask, random_choice
 from pll_core.readers.new_items import read_new_items
 from pll_core.readers.tables.inputs import Input
-from pll_core.runtime.array_types import Features, rows_with_features
+from pll_core.runtime.array_types import Features, Matrix, Vector, rows_with_features
 from pll_core.runtime.errors import InputError, counted, quoted
 from pll_core.runtime.progress import Progress
+from pll_core.runtime.sparse_rows import as_matrix
 
 LACKING = "The new items lack"
 _Predicted = tuple[Sequence[str], Matrix, Any, Vector]  # names, chances, labels, confidences

@@ -8,16 +8,16 @@ from typing import Any
 
 import pandas as pd
 
-from pll_core.data.outcomes import OUTCOMES
 from pll_core.analysis.similar_labels import Suggestion, similar_labels
 from pll_core.data.dataset import Dataset
 from pll_core.data.labels import new_label_warning
+from pll_core.data.outcomes import OUTCOMES
 from pll_core.features.encoders.embed import KINDS, NONE
 from pll_core.inference.label_weights import changed_weights
 from pll_core.inference.pipeline import annotator_names, with_task
 from pll_core.inference.result import Recipe, Result
 from pll_core.project import changes, downloads, prediction
-from pll_core.project.apply_change import create_store, next_recipe, make_change
+from pll_core.project.apply_change import create_store, make_change, next_recipe
 from pll_core.project.bulk_decisions import as_label, decide_items, name_of
 from pll_core.project.changes import Change, Plan
 from pll_core.project.export_request import Request
@@ -366,10 +366,11 @@ class Project:
 
         Parameters
         ----------
-        method, seed, exclude, distinct_groups, allow_none, prior, label_weights, progress, **settings
+        method, seed, exclude, distinct_groups, allow_none, prior, label_weights, **settings
             As for `disambiguate`. Whatever is left out stays as in the last run; the settings
             only if the method does. ``exclude=[]`` brings everyone back, ``prior=False`` drops
             the prior, and a label keeps its weight until it is given another.
+        progress : callable, optional
 
         Returns
         -------
@@ -447,7 +448,9 @@ class Project:
         known = self.dataset.with_reviewed(self.review.settled()).labels
         disputed = decide_items(self.review, labels, reviewer, settle=settle)
         given = (name_of(label) for _, label in labels.items() if not pd.isna(label))
-        new = new_label_warning(map(self.store.history().version.labels.resolve, given), known + OUTCOMES)
+        new = new_label_warning(
+            map(self.store.history().version.labels.resolve, given), known + OUTCOMES
+        )
         for message in filter(None, (new, disputed)):
             warnings.warn(message, stacklevel=2)
 

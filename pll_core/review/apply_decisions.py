@@ -4,15 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-
 from scipy import sparse
+
 from pll_core.data.outcomes import NONE
-from pll_core.runtime.sparse_rows import widened, with_rows
 from pll_core.inference.result import Result
 from pll_core.numerics.calibration import Check
 from pll_core.numerics.probability import normalised
 from pll_core.review.decisions import Verdict
-from pll_core.runtime.array_types import Matrix, one_hot
+from pll_core.runtime.sparse_rows import widened, with_rows
 
 _NONE_SHARE = 0.5  # of a candidate's, for an item that the model has not judged
 

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from pll_core.data.outcomes import NONE
-from pll_core.runtime.sparse_rows import SparseRows
 from pll_core.data.labels import LabelTable
+from pll_core.data.outcomes import NONE
 from pll_core.data.prior import Prior, PriorTable
 from pll_core.inference.canonical_order import name_order, restored
 from pll_core.inference.result import Recipe, Result
 from pll_core.methods.base.problem import Fit
 from pll_core.methods.registry import METHODS
 from pll_core.runtime.array_types import Arrays, section
+from pll_core.runtime.sparse_rows import SparseRows
 from pll_core.storage import array_files
 from pll_core.storage.errors import reading
 from pll_core.storage.stored_data import StoredData

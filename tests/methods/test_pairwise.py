@@ -79,7 +79,7 @@ def test_support_agrees_with_its_formula_written_as_loops():
     for fit, row, name in zip(found, entries.rows, entries.columns, strict=True):
         weights = chances[:, name] * (groups != groups[row])
         unseen = np.prod(1 - np.bincount(groups, weights))
-        mean = weights @ likeness.ratio(points @ points[row]) / max(weights.sum(), 1e-9)
+        mean = weights**2 @ likeness.ratio(points @ points[row]) / max(weights @ weights, 1e-9)
         assert fit == pytest.approx(0.7 * unseen + (1 - unseen) * mean, rel=1e-4)
 
 

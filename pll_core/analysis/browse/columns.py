@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 
 from pll_core.data.metadata import plain_spelling, typed
 from pll_core.inference.result import Result
-from pll_core.numerics.probability import argmax_mask
 from pll_core.runtime.array_types import Indices, Mask, Vector
 from pll_core.runtime.cache import Cache, cached_per_owner
 

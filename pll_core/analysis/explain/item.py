@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pll_core.runtime.sparse_rows import as_matrix
 from pll_core.analysis.explain.labels import evenly_spaced
 from pll_core.inference.result import Result
 from pll_core.methods.base.attribution import Attribution
 from pll_core.methods.base.trace import item_path
 from pll_core.runtime.array_types import Indices, Matrix, Vector
 from pll_core.runtime.progress import Progress, silent
+from pll_core.runtime.sparse_rows import as_matrix
 
 _EXACT_PAIRS = 1_000_000  # of items, so that a set of up to 1,000 is ranked exactly
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pll_core.runtime.sparse_rows import as_matrix
 from pll_core.inference.result import Result
 from pll_core.runtime.array_types import Indices
+from pll_core.runtime.sparse_rows import as_matrix
 
 _RARE = 0.2  # of an even share of the items
 _MIN_CHANCE = 0.05

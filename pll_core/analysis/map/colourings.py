@@ -4,17 +4,16 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from typing import Any
-from pll_core.runtime.sparse_rows import SparseRows, packed_rows
 from pll_core.analysis.browse.columns import Numbers, column, metadata_cells
 from pll_core.analysis.scoring.metrics import has_truth
 from pll_core.inference.result import Result
-from pll_core.numerics.probability import argmax_mask
 from pll_core.runtime.array_types import Indices, Mask, Matrix, Vector
+from pll_core.runtime.sparse_rows import SparseRows, packed_rows
 
 WEDGES = 4
 _MAX_VALUES = 24
@@ -118,9 +117,12 @@ def _probability(subject: Subject) -> Classes:
 
 def _influence(subject: Subject) -> Classes:
     values = subject.result.influence[subject.rows, subject.label]
-    largest = float(np.quantile(np.abs(values), 0.999, method="higher") or np.abs(values).max() or 1)
+    largest = float(
+        np.quantile(np.abs(values), 0.999, method="higher") or np.abs(values).max() or 1
+    )
     cuts = [float(f"{share * largest:.2g}") for share in (-0.6, -0.3, -0.1, 0.1, 0.3, 0.6)]
-    measured = np.where(subject.result.influence.any(axis=1)[subject.rows], values, np.nan)
+    scored = np.asarray(subject.result.influence.any(axis=1))
+    measured = np.where(scored[subject.rows], values, np.nan)
     return _binned("signed", measured, cuts, "+g", "not measured")
 
 

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 from sklearn.decomposition import PCA
 
-from pll_core.runtime.sparse_rows import SparseRows, as_matrix
 from pll_core.analysis.best_scaling import best_scaling
 from pll_core.analysis.map.umap_layout import embed
 from pll_core.data.dataset import Dataset
@@ -17,6 +16,7 @@ from pll_core.numerics.neighbours import MAX_EXACT, approximate_nearest_others
 from pll_core.runtime.array_types import Indices, Matrix
 from pll_core.runtime.errors import counted
 from pll_core.runtime.progress import Progress, silent
+from pll_core.runtime.sparse_rows import SparseRows, as_matrix
 
 MIN_FOR_UMAP = 10  # distinct points
 MAX_ITEMS = 100_000

@@ -62,6 +62,7 @@ class Auto(Method):
         "with the item's own annotations left out."
     )
     uses_votes = can_update = leaves_one_out = influence_is_feature_prior = uses_prior = True
+    allows_none = True
     if_too_large = "Split the job, or use a larger machine."
 
     landmarks: int = setting(

@@ -7,8 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
-from pll_core.runtime.sparse_rows import SparseRows, reordered
 from pll_core.runtime.array_types import Indices, Matrix, Vector
+from pll_core.runtime.sparse_rows import SparseRows, reordered
 
 
 class Attribution(Protocol):

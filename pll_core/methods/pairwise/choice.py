@@ -47,7 +47,10 @@ def better_fit(comparison: Comparison, pairwise: Fit, kernel: Fit) -> Fit:
     wins = [_wins(ratios, sets, sizes) for ratios in (by_kernel, by_pairs)]
     lead = wins[0] - wins[1]
     better = lead.mean() > _STANDARD_ERRORS * lead.std() / np.sqrt(len(lead))
-    scores = {name: round(float(each.mean()), 3) for name, each in zip(("kernel", PAIRWISE), wins, strict=True)}
+    scores = {
+        name: round(float(each.mean()), 3)
+        for name, each in zip(("kernel", PAIRWISE), wins, strict=True)
+    }
     fit = kernel if better else pairwise
     fit.chosen.update(zip(KEYS, ("kernel" if better else PAIRWISE, scores), strict=True))
     return fit
@@ -56,4 +59,6 @@ def better_fit(comparison: Comparison, pairwise: Fit, kernel: Fit) -> Fit:
 def _wins(ratios: Vector, sets: Indices, sizes: Indices) -> Vector:
     """For each item, the share of the other sets whose mean ratio is below that of its own."""
     means = (np.bincount(sets, ratios) / sizes).reshape(-1, _DECOYS + 1)
-    return (1 + np.sign(np.round(np.log(means[:, :1] + 1e-300) - np.log(means[:, 1:] + 1e-300), 6))).mean(axis=1) / 2
+    return (
+        1 + np.sign(np.round(np.log(means[:, :1] + 1e-300) - np.log(means[:, 1:] + 1e-300), 6))
+    ).mean(axis=1) / 2

@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 from pll_core.features.pca import Projection
 from pll_core.methods.pairwise.entries import Entries
 from pll_core.numerics.neighbours import approximate_nearest_others
-from pll_core.runtime.array_types import Features, Indices, Matrix, Vector, rows_with_features, Mask
+from pll_core.runtime.array_types import Features, Indices, Mask, Matrix, Vector, rows_with_features
 
 _DIMENSIONS = 256
 _PAIRS, _ROUNDS = 20_000, 40  # of each kind, and rounds of EM on them
@@ -26,7 +26,9 @@ def unit_points(features: Features | None, n_items: int, like: Features | None =
     rows = np.arange(0) if features is None else np.flatnonzero(rows_with_features(features))
     basis = features if like is None else like
     if not len(rows):
-        return np.zeros((n_items, 1 if like is None else min(like.shape[1], _DIMENSIONS)), np.float32)
+        return np.zeros(
+            (n_items, 1 if like is None else min(like.shape[1], _DIMENSIONS)), np.float32
+        )
     known = np.flatnonzero(rows_with_features(basis))
     projection, start = Projection.learn(basis, known, "standard", _DIMENSIONS), 0
     points = np.zeros((n_items, projection(features, rows[:1]).shape[1]), np.float32)

@@ -66,11 +66,12 @@ def _exact(odds: Matrix) -> Matrix:
             grown[others | (1 << item)] += table[others] * odds[name, item]
         return grown
 
-    before = [np.zeros((len(subsets), n_groups))]
+    before: list[Matrix] = [np.zeros((len(subsets), n_groups))]
     before[0][0] = 1
     for name in range(n_names - 1):
         before.append(extended(before[-1], name))
-    after, weights = np.ones((len(subsets), n_groups)), np.empty_like(odds)
+    after: Matrix = np.ones((len(subsets), n_groups))
+    weights = np.empty_like(odds)
     for name in reversed(range(n_names)):
         for item, others in enumerate(lacking):
             rest = subsets[-1] ^ (1 << item) ^ others

@@ -17,7 +17,7 @@ from pll_core.methods.pairwise.entries import Entries
 from pll_core.methods.pairwise.likeness import Likeness, Resemblance, nearest_items, unit_points
 from pll_core.methods.pairwise.matching import Matching, likeliest_labels
 from pll_core.methods.pairwise.support import Support
-from pll_core.runtime.array_types import Arrays, Indices, Matrix, Vector, pack, Mask
+from pll_core.runtime.array_types import Arrays, Indices, Mask, Matrix, Vector, pack
 from pll_core.runtime.progress import Progress
 from pll_core.runtime.sparse_rows import SparseRows
 
@@ -42,7 +42,9 @@ class Comparison:
             points = unit_points(entries.features, len(entries.fixed))
             cache.neighbours = points, nearest_items(points)
         points, nearest = cache.neighbours
-        return cls(entries, points, nearest, Likeness.learn(points, entries, np.random.default_rng(0)))
+        return cls(
+            entries, points, nearest, Likeness.learn(points, entries, np.random.default_rng(0))
+        )
 
     @cached_property
     def resemblance(self) -> Resemblance:
@@ -61,10 +63,23 @@ class Comparison:
     def as_anybody(self) -> Vector:
         return self.new + (1 - self.new) * self.resemblance.mean
 
+    @cached_property
+    def _same(self) -> sparse.csr_array:
+        """The chance that each of an item's nearest is the same as it."""
+        same = self.resemblance.near.copy()
+        same.data /= same.data + len(self.points)
+        return same
+
     def as_unnamed(self, chances: Vector) -> Vector:
-        """How likely each item is as somebody who is new, or seen elsewhere without a name."""
-        unnamed = 1 - np.bincount(self.entries.rows, chances, len(self.points)).clip(max=1)
-        seen = self.resemblance.near @ unnamed / len(unnamed)
+        """How likely each item is as somebody who is new, or seen elsewhere without a name.
+
+        The more often that somebody's captions fail to name them, the less likely it is that this
+        one does.
+        """
+        rows, size = self.entries.rows, len(self.points)
+        unnamed = 1 - np.bincount(rows, chances, size).clip(max=1)
+        missed = self._same @ (unnamed * (np.bincount(rows, minlength=size) > 0))
+        seen = self.resemblance.near @ unnamed / size / np.maximum(missed, 1)
         return (self.new + (1 - self.new) * seen) / (self.new + (1 - self.new) * unnamed.mean())
 
     def support(self, rows: Indices, columns: Indices) -> Support:
@@ -102,7 +117,13 @@ def fit_pairwise(
     everyone = np.arange(len(none))
     return Fit(
         _table(entries, found, everyone[unnamed], outcome, np.where(entries.fixed < 0, none, 1.0)),
-        _table(entries, np.log(fit), everyone, np.full(len(none), entries.none), np.log(comparison.as_anybody)),
+        _table(
+            entries,
+            np.log(fit),
+            everyone,
+            np.full(len(none), entries.none),
+            np.log(comparison.as_anybody),
+        ),
         model,
         history,
         chosen={
@@ -126,7 +147,9 @@ def _next_odds(odds: float, entries: Entries, found: Vector, expected: Vector) -
     return float(odds * np.exp(np.clip((named - foreseen + pull) / room, -1, 1)))
 
 
-def _table(entries: Entries, values: Vector, rows: Indices, columns: Indices, more: Vector) -> Matrix:
+def _table(
+    entries: Entries, values: Vector, rows: Indices, columns: Indices, more: Vector
+) -> Matrix:
     """Items x labels: `values` at the entries, and for these rows `more` at `columns`."""
     cells = np.r_[entries.rows, rows], np.r_[entries.columns, columns[rows]]
     table: Matrix = SparseRows.of(np.r_[values, more[rows]], *cells, entries.shape)

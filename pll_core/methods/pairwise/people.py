@@ -11,6 +11,7 @@ from pll_core.methods.pairwise.model import Comparison
 from pll_core.runtime.array_types import Arrays, Indices, Mask, Vector
 
 _MIN_CHANCE = 0.8  # of a name that is suggested
+_UNNAMED_WEIGHT = 0.003
 _MIN_GAP = 2.0  # deviations between "different" and "the same", below which nothing is grouped
 _MOST_AT_ONCE = 3_000
 
@@ -38,16 +39,17 @@ def name_chances(ratios: sparse.csr_array, given: sparse.csr_array, new: float) 
     """From each row of likeness ratios to the items, the chance of each label.
 
     `given` is items x labels, with each named item's confidence at its label. Resembling an unnamed
-    item as well is no sign against a name, since that may be the same person.
+    item counts little against a name, since that may be the same person.
     """
-    total = ratios @ (given.sum(axis=1) > 0) + given.shape[0] * new / (1 - new)
+    weights = np.where(given.sum(axis=1) > 0, 1, _UNNAMED_WEIGHT)
+    total = ratios @ weights + given.shape[0] * new / (1 - new)
     return sparse.csr_array(sparse.diags_array(1 / total) @ ratios @ given)
 
 
 def _least_similarity(likeness: Likeness, count: int) -> float:
     """Where a pair of this many items becomes likelier to be the same person than not."""
     grid = np.linspace(likeness.different, likeness.same - likeness.same_spread / 2, 200)
-    return float(grid[min(np.searchsorted(likeness.ratio(grid), 2 * count), len(grid) - 1)])
+    return float(grid[min(int(np.searchsorted(likeness.ratio(grid), 2 * count)), len(grid) - 1)])
 
 
 def _grouped(comparison: Comparison, nameless: Mask) -> Indices:

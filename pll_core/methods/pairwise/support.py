@@ -7,14 +7,17 @@ from scipy import sparse
 
 from pll_core.methods.pairwise.entries import Entries
 from pll_core.methods.pairwise.likeness import Likeness
-from pll_core.runtime.array_types import Indices, Matrix, Vector, Mask
+from pll_core.runtime.array_types import Indices, Mask, Matrix, Vector
 
 _EXAMPLES = 100  # of one label, at most
+# Doubtful examples count less than their probability. Otherwise two faces of a stranger who is
+# twice beside one name would keep each other under that name, beside its real bearer.
+_SHARPNESS = 2
 
 
 def examples_of_labels(entries: Entries, points: Matrix) -> Indices:
     """The entries that stand for their labels, sorted by label. Fixed ones are taken first."""
-    usable = np.flatnonzero((entries.open | entries.certain) & points.any(axis=1)[entries.rows])
+    usable = np.flatnonzero((entries.open | entries.certain) & np.any(points, axis=1)[entries.rows])
     lot = np.random.default_rng(0).random(len(points))[entries.rows[usable]]
     usable = usable[np.lexsort((lot, ~entries.certain[usable], entries.columns[usable]))]
     names = entries.columns[usable]
@@ -62,13 +65,13 @@ class Support:
         keys = np.r_[np.unique(entries.slot_keys(entries.rows, entries.columns)), 2**62]
         place = np.searchsorted(keys, wanted := entries.slot_keys(rows, columns))
         slots = np.where(keys[place] == wanted, place, -1)
-        return cls(ratios, order, columns, slots, points.any(axis=1)[rows], examples, entries)
+        return cls(ratios, order, columns, slots, np.any(points, axis=1)[rows], examples, entries)
 
     def fit(self, chances: Vector, if_unseen: Vector) -> Vector:
         """u x `if_unseen` + (1 - u) x the examples' mean ratio.
 
         u is the chance that no example has the label. `chances` has each entry's probability,
-        which weighs it as an example.
+        whose square weighs it as an example.
         """
         entries, weights = self.entries, np.zeros(len(chances))
         weights[self.examples] = chances[self.examples]
@@ -81,7 +84,8 @@ class Support:
             return totals[self.columns] - values[self.own_slot]
 
         unseen = np.exp(np.minimum(elsewhere(np.log1p(-in_slot)), 0))
-        sums = np.empty(len(self.order))
+        sums, weights = np.empty(len(self.order)), weights**_SHARPNESS
         sums[self.order] = self.ratios @ weights.astype(np.float32)
-        fit = unseen * if_unseen + (1 - unseen) * sums / np.maximum(elsewhere(in_slot), 1e-9)
+        totals = elsewhere(np.append(np.bincount(entries.slots, weights), 0))
+        fit = unseen * if_unseen + (1 - unseen) * sums / np.maximum(totals, 1e-12)
         return np.where(self.has_features, fit, 1.0)

@@ -10,12 +10,8 @@ from pll_core.data.receipt import FileReceipt, Receipt
 from pll_core.readers.captions.find_names import find_names
 from pll_core.readers.captions.name_list import read_name_list
 from pll_core.readers.photos.statements import Statement
-from pll_core.readers.tables.frames import InMemory
-from pll_core.readers.tables.inputs import Input
-from pll_core.readers.tables.open_table import read_table
 from pll_core.readers.tables.source import Source
-from pll_core.readers.tables.text import as_utf8
-from pll_core.runtime.errors import InputError, quoted
+from pll_core.runtime.errors import InputError
 from pll_core.runtime.progress import Progress
 
 NAME_LIST = "list of names"

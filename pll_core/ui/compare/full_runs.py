@@ -5,7 +5,6 @@ from dataclasses import replace
 import streamlit as st
 
 from pll_core.analysis.compare.entries import title_of
-from pll_core.inference.result import Recipe
 from pll_core.methods.base.settings import settings_of
 from pll_core.methods.registry import METHODS
 from pll_core.project.apply_change import next_recipe

@@ -8,7 +8,6 @@ from typing import Any
 import streamlit as st
 from streamlit.typing import UploadedFile
 
-from pll_core.ui.widgets.method_form import offer_none
 from pll_core.data.dataset import Dataset
 from pll_core.features.encoders.embed import NONE, embedded, kinds_to_embed
 from pll_core.inference.result import Recipe
@@ -23,6 +22,7 @@ from pll_core.ui.cookies import visitor
 from pll_core.ui.data import addition, corrections, encoders, overview, rival_cards, upload_files
 from pll_core.ui.shell.session import current_project, open_project
 from pll_core.ui.widgets import text, unfinished_upload
+from pll_core.ui.widgets.method_form import offer_none
 from pll_core.ui.widgets.start_run import is_busy, start_project
 
 ADD, REPLACE = "add", "replace"

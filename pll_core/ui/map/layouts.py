@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import streamlit as st
 
-from pll_core.runtime.sparse_rows import as_matrix
 from pll_core.analysis.map.layout import MIN_FOR_UMAP, Layout, Space, hidden_items_note
 from pll_core.data.dataset import Dataset
 from pll_core.inference.result import Result
@@ -17,6 +16,7 @@ from pll_core.runtime.array_types import pack, unpack
 from pll_core.runtime.cache import cached_per_owner
 from pll_core.runtime.errors import InputError
 from pll_core.runtime.progress import Progress
+from pll_core.runtime.sparse_rows import as_matrix
 from pll_core.ui.widgets import text
 from pll_core.ui.widgets.progress import show_work
 

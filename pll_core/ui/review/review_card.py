@@ -8,9 +8,9 @@ import streamlit as st
 
 from pll_core.data.outcomes import NONE
 from pll_core.inference.result import Result
-from pll_core.runtime.cache import cached_per_owner
 from pll_core.project.review_session import ReviewSession
 from pll_core.review import wording
+from pll_core.runtime.cache import cached_per_owner
 from pll_core.runtime.errors import counted
 from pll_core.ui.review.component import Command, Component, Reply, examples_of, seen_in, shown
 from pll_core.ui.widgets import item, text
@@ -128,7 +128,9 @@ def _options(session: ReviewSession, row: int) -> list[dict[str, Any]]:
     relevant = item.worth_showing(result, row)
     for label in (label for label in _likeliest(session, row) if relevant[label]):
         chance = float(result.distributions[row, label])
-        votes = counted(int(dataset.vote_rows[row, label]), "vote") if dataset.has_votes[row] else ""
+        votes = (
+            counted(int(dataset.vote_rows[row, label]), "vote") if dataset.has_votes[row] else ""
+        )
         figures = {"chance": chance, "percent": text.percent(chance), "votes": votes}
         options.append(_option(session, row, label) | figures)
     return options

@@ -43,12 +43,21 @@ def show(project: Project) -> None:
         )
         allow_none = offer_none(dataset, last.allow_none)
         upload, keeps_prior = _prior(project.folder.name, last)
-    bar.caption(METHODS[name].summary + ("" if allow_none and METHODS[name].allows_none else _cost_warning(dataset, name, settings)))
+    bar.caption(
+        METHODS[name].summary
+        + (
+            ""
+            if allow_none and METHODS[name].allows_none
+            else _cost_warning(dataset, name, settings)
+        )
+    )
     if slot.button("Run", type="primary", icon=":material/play_arrow:", disabled=is_busy(project)):
         prior = last.prior if keeps_prior else None
         if upload:
             prior = read_prior(Source.of(upload.name, upload.getvalue()), dataset)
-        recipe = Recipe(name, settings, seed, last.excluded, distinct, prior, last.label_weights, allow_none)
+        recipe = Recipe(
+            name, settings, seed, last.excluded, distinct, prior, last.label_weights, allow_none
+        )
         start_run(project, recipe)
 
 
