@@ -35,6 +35,7 @@ def beside_the_samples(tmp_path, monkeypatch):
 def public_objects():
     """Each public name, and the methods that the manual names."""
     objects = {name: getattr(pll_core, name) for name in pll_core.__all__ if name != "InputError"}
+    objects = {name: found for name, found in objects.items() if callable(found)}
     objects["Result.to_frame"] = pll_core.Result.to_frame
     for owner in (pll_core.Project, type(pll_core.make_method())):
         methods = inspect.getmembers(owner, inspect.isroutine)

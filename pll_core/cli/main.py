@@ -80,9 +80,10 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add(
         "--distinct-groups",
-        action=BooleanOptionalAction,
+        action="store_true",
         help="give the items of one group different labels (on for boxes on photos)",
     )
+    add("--allow-repeats", action="store_true", help="let boxes on one photo have the same label")
     add(
         "--allow-none",
         action=BooleanOptionalAction,

@@ -54,7 +54,8 @@ def run(options: Namespace) -> None:
     settings, excluded = dict(options.set), tuple(options.exclude)
     recipe = Recipe(options.method, settings, options.seed, excluded)
     build_method(recipe.method, recipe.settings)
-    pipeline.with_task(recipe, options.distinct_groups, options.allow_none)
+    distinct = pipeline.distinct_choice(options.distinct_groups, options.allow_repeats)
+    pipeline.with_task(recipe, distinct, options.allow_none)
     check_out(options, [*input_files(options), options.prior])
     project = None
     if folder := options.project:
@@ -69,7 +70,7 @@ def run(options: Namespace) -> None:
         pipeline.annotator_names(excluded, dataset)
         recipe = replace(
             pipeline.with_task(
-                recipe.suited_to(dataset), options.distinct_groups, options.allow_none
+                recipe.suited_to(dataset), distinct, options.allow_none
             ),
             prior=options.prior and read_prior(options.prior, dataset),
             label_weights=changed_weights((), dict(options.label_weight), dataset.labels),

@@ -90,7 +90,7 @@ def restored(fit: Fit, rows: Indices, columns: Indices) -> Fit:
             distributions[part] = distributions[part].take(np.argsort(columns), axis=1)
         for part in row_parts(distributions.T.shape):
             distributions[:, part] = distributions[:, part].take(back, axis=0)
-    people = {name: values[back] for name, values in fit.people.items()}
+    people = {name: values[back] for name, values in (fit.people or {}).items()}
     if people:
         people["suggested"] = np.append(columns, -1)[people["suggested"]]
     return replace(
@@ -101,5 +101,5 @@ def restored(fit: Fit, rows: Indices, columns: Indices) -> Fit:
         trace=reindexed_trace(fit.trace, back, columns),
         labels=np.append(columns, -1)[fit.labels[back]],
         conflict=fit.conflict[back],
-        people=people,
+        people=people or None,
     )

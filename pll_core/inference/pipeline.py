@@ -38,7 +38,8 @@ def disambiguate(
     *,
     seed: int = 0,
     exclude: Iterable[str] = (),
-    distinct_groups: bool | None = None,
+    distinct_groups: bool = False,
+    allow_repeats: bool = False,
     allow_none: bool | None = None,
     prior: Any = None,
     label_weights: Mapping[Any, float] | None = None,
@@ -57,12 +58,14 @@ def disambiguate(
         The same seed gives the same result.
     exclude : str or list of str
         Annotators whose answers are ignored.
-    distinct_groups : bool, optional
-        Give the items of one group different labels, like the faces in a photo.
+    distinct_groups : bool
+        Give the items of one group different labels. Boxes on one photo always get different ones,
+        unless you pass `allow_repeats`.
+    allow_repeats : bool
+        Let several boxes on one photo have the same label, as two dogs may.
     allow_none : bool, optional
         Let an item be none of its candidates. Its label is then empty, with a flag and the
-        confidence of that outcome. Both this and `distinct_groups` are on for boxes on photos, and
-        otherwise off, unless you say.
+        confidence of that outcome. Unless you say, it is on for boxes on photos, and otherwise off.
     prior : path or DataFrame, optional
         Another model's probabilities: item ids, and a column ``p:LABEL`` or ``LABEL`` for each
         label. `auto` learns how far to trust them.
@@ -98,7 +101,15 @@ def disambiguate(
         prior=None if prior is None else read_prior(prior, dataset),
         label_weights=changed_weights((), label_weights or {}, dataset.labels),
     )
-    return run(dataset, with_task(recipe.suited_to(dataset), distinct_groups, allow_none), progress)
+    distinct = distinct_choice(distinct_groups, allow_repeats)
+    return run(dataset, with_task(recipe.suited_to(dataset), distinct, allow_none), progress)
+
+
+def distinct_choice(distinct_groups: bool, allow_repeats: bool) -> bool | None:
+    """None if neither was asked for."""
+    if distinct_groups and allow_repeats:
+        raise InputError("--distinct-groups and --allow-repeats are opposites. Give one of them.")
+    return bool(distinct_groups) if distinct_groups or allow_repeats else None
 
 
 def with_task(recipe: Recipe, distinct_groups: bool | None, allow_none: bool | None) -> Recipe:

@@ -175,12 +175,12 @@ class Result:
     @cached_property
     def unnamed(self) -> Indices:
         """For an item that is none of its candidates: its unnamed person's number, or else -1."""
-        return np.where(self._got(NONE), self.fit.people.get("unnamed", -1), -1)
+        return np.where(self._got(NONE), (self.fit.people or {}).get("unnamed", -1), -1)
 
     @cached_property
     def suggested(self) -> Indices:
         """For such an item: the column of the label whose items it resembles, or else -1."""
-        return np.where(self._got(NONE), self.fit.people.get("suggested", -1), -1)
+        return np.where(self._got(NONE), (self.fit.people or {}).get("suggested", -1), -1)
 
     @cached_property
     def raw_confidence(self) -> Vector:

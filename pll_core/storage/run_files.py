@@ -37,7 +37,8 @@ def write_run(folder: Path, result: Result, table: LabelTable) -> tuple[str, dic
             arrays |= array_files.sparse_parts(name, values.matrix)
         else:
             arrays[name] = values
-    arrays |= {f"{s}.{name}": v for s in _FIT_SECTIONS for name, v in getattr(fit, s).items()}
+    for part in _FIT_SECTIONS:
+        arrays |= {f"{part}.{name}": v for name, v in (getattr(fit, part) or {}).items()}
     if prior := result.recipe.prior:
         items, arrays["prior.chances"] = prior.load()
         arrays["prior.items"] = np.frombuffer(json.dumps(items).encode(), np.uint8)

@@ -179,7 +179,7 @@ class Fit(Learned):
 
     labels: Indices
     conflict: Mask
-    people: Arrays = field(default_factory=dict)
+    people: Arrays | None = None
 
 
 def moved_share(before: Matrix, after: Matrix) -> float:
