@@ -69,9 +69,7 @@ def run(options: Namespace) -> None:
         check_fits(suffix_of(options), len(dataset.items))
         pipeline.annotator_names(excluded, dataset)
         recipe = replace(
-            pipeline.with_task(
-                recipe.suited_to(dataset), distinct, options.allow_none
-            ),
+            pipeline.with_task(recipe.suited_to(dataset), distinct, options.allow_none),
             prior=options.prior and read_prior(options.prior, dataset),
             label_weights=changed_weights((), dict(options.label_weight), dataset.labels),
         )

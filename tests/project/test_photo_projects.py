@@ -115,5 +115,5 @@ def test_the_commands_take_boxes_and_names_and_give_the_box_in_pixels(photos, wr
     words = ["run", captions, "--items", photos, "--boxes", boxes, "--names", names, "--out", out]
     assert main([*map(str, words), "--image-encoder", "builtin"]) == 0
     header, first, *_ = out.read_text(encoding="utf-8-sig").splitlines()
-    assert header.endswith("reason,photo,x,y,w,h")
+    assert header.endswith("reason,unnamed_person,looks_like,photo,x,y,w,h")
     assert first.endswith(",a.jpg,20,30,40,50")
