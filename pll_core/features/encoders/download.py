@@ -14,6 +14,10 @@ _CONFIG, MODULES = "config.json", "modules.json"
 _SETTINGS = {
     "image": ("preprocessor_config.json",),
     "description": ("preprocessor_config.json", "tokenizer.json"),
+    "tagger": (
+        "tokenizer.json", "tokenizer_config.json", "vocab.txt", "vocab.json", "merges.txt",
+        "sentencepiece.bpe.model",
+    ),
     "text": (
         "tokenizer.json", "tokenizer_config.json", "vocab.txt", "sentence_bert_config.json",
         "config_sentence_transformers.json", "1_Pooling/config.json", MODULES,

@@ -102,6 +102,20 @@ def dinov2(
 def bert(config: Mapping[str, Any], weights: Mapping[str, Matrix], *, int8: bool) -> bytes:
     """From token ids, 1 x tokens, to the mean of their embeddings, 1 x width."""
     graph = _Graph(config, weights, int8=int8)
+    mean = graph.node("ReduceMean", _bert_tokens(graph), axes=[1], keepdims=0)
+    return graph.model(TensorProto.INT64, [1, "tokens"], mean)
+
+
+def bert_tags(config: Mapping[str, Any], weights: Mapping[str, Matrix]) -> bytes:
+    """From token ids, 1 x tokens, to each token's scores, 1 x tokens x classes."""
+    graph = _Graph(config, weights, int8=True)
+    weight, bias = graph.layer("classifier")
+    scores = graph.node("Add", graph.node("MatMul", _bert_tokens(graph), weight.T), bias)
+    return graph.model(TensorProto.INT64, [1, "tokens"], scores)
+
+
+def _bert_tokens(graph: _Graph) -> str:
+    config, weights = graph.config, graph.weights
     words, positions, types = (
         weights[f"embeddings.{name}_embeddings.weight"]
         for name in ("word", "position", "token_type")
@@ -119,9 +133,7 @@ def bert(config: Mapping[str, Any], weights: Mapping[str, Matrix], *, int8: bool
             graph.gelu(graph.linear(x, f"{at}.intermediate.dense")), f"{at}.output.dense"
         )
         x = graph.norm(graph.node("Add", x, y), f"{at}.output.LayerNorm")
-    return graph.model(
-        TensorProto.INT64, [1, "tokens"], graph.node("ReduceMean", x, axes=[1], keepdims=0)
-    )
+    return x
 
 
 def _resized_grid(positions: Matrix, side: int) -> Matrix:

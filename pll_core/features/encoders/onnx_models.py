@@ -1,4 +1,4 @@
-"""DINOv2, and sentence models built on BERT, in ONNX Runtime on the processor.
+"""DINOv2, and sentence models and taggers built on BERT, in ONNX Runtime on the processor.
 
 Each call uses one core, and any number of threads may call at once.
 """
@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image
 
 from pll_core.features.encoders.download import MODULES
-from pll_core.runtime.array_types import Matrix
+from pll_core.runtime.array_types import Indices, Matrix
 
 QUICK_SIDE = 140  # pixels
 PACKAGES = ("onnx", "onnxruntime")
@@ -131,6 +131,23 @@ class OnnxTexts:
         tokens = (np.array([self.tokenizer.encode(text).ids], dtype=np.int64) for text in texts)
         means = np.concatenate([self.session.run(None, {"input": ids})[0] for ids in tokens])
         return means / np.linalg.norm(means, axis=1, keepdims=True) if self.normalises else means
+
+
+class OnnxTags:
+    """Each token's scores from a BERT model that classifies tokens, with 8-bit weights."""
+
+    @staticmethod
+    def suits(folder: Path) -> bool:
+        return not missing_packages() and _is_plain(folder, "BertForTokenClassification")
+
+    def __init__(self, folder: Path) -> None:
+        from pll_core.features.encoders.onnx_graphs import bert_tags
+
+        weights = {name.removeprefix("bert."): value for name, value in _weights(folder).items()}
+        self.session = _session(bert_tags(_json(folder / "config.json"), weights))
+
+    def __call__(self, ids: Indices) -> Matrix:
+        return self.session.run(None, {"input": ids[None].astype(np.int64)})[0][0]
 
 
 def _modules(folder: Path) -> list[str]:

@@ -64,7 +64,7 @@ class PretrainedEncoder:
         self.folder = local_folder(model, needs) or download(model, needs, progress)
         try:
             suits_onnx = (OnnxPictures if kind == "image" else OnnxTexts).suits(self.folder)
-            version = _digest(self.folder) if os.path.isdir(model) else self.folder.name
+            version = folder_digest(self.folder) if os.path.isdir(model) else self.folder.name
         except (OSError, ValueError, LookupError, AttributeError, TypeError) as error:
             raise unavailable(model, error) from error
         self.setting = FULL if name is None and not suits_onnx else setting
@@ -129,7 +129,7 @@ class PretrainedEncoder:
         return classes[self.kind, self.setting](self.model, self.device, offline=offline)
 
 
-def _digest(folder: Path) -> str:
+def folder_digest(folder: Path) -> str:
     """A digest of a model folder's weights and settings. A download has its commit instead."""
     digest = hashlib.sha256()
     if (folder / "config.json").exists() or (folder / "modules.json").exists():

@@ -97,6 +97,21 @@ class Texts(TorchModel):
         return self.model.encode(list(batch), convert_to_tensor=True, show_progress_bar=False)
 
 
+class Tags(TorchModel):
+    """Takes the token ids of one text, and gives each token's scores."""
+
+    def _load(self, name: str, options: dict[str, Any]) -> Any:
+        kind = transformers.AutoModelForTokenClassification
+        return kind.from_pretrained(name, dtype="float32", **options)
+
+    def _forward(self, batch: Sequence[int]) -> torch.Tensor:
+        return self.model(torch.tensor([batch], device=self.device)).logits[0]
+
+
+def load_tokenizer(folder: str) -> Any:
+    return _checked(transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False))
+
+
 class PicturesOfRelease01(Pictures):
     def _pixels(self, images: Sequence[Image.Image]) -> torch.Tensor:
         return self._processed(images)

@@ -33,7 +33,7 @@ class Directory:
         while len(bare) > 1 and bare[0] in TITLES:
             bare = bare[1:]
         forms = {bare, *_short_forms(bare)} - {key}
-        self._middles.setdefault(name, _parts(bare)[1])
+        self._middles.setdefault(name, name_parts(bare)[1])
         self._given.add(bare[:1] if len(bare) > 1 else ())
         for form in forms:
             self._short.setdefault(form, set()).add(name)
@@ -51,7 +51,7 @@ class Directory:
         """Everyone whom these words could mean."""
         if found := self._whole.get(key) or self._short.get(key):
             return found
-        given, middle, surname = _parts(key)
+        given, middle, surname = name_parts(key)
         if not middle or key[-1] in SUFFIXES:
             return set()
         same_ends = self._whole.get(given + surname) or self._short.get(given + surname, set())
@@ -97,7 +97,7 @@ def only(names: set[str], written: str) -> str | None:
     return None
 
 
-def _parts(key: Key) -> tuple[Key, Key, Key]:
+def name_parts(key: Key) -> tuple[Key, Key, Key]:
     """The first name, the middle names, and the surname with its particles."""
     while len(key) > 2 and key[-1] in SUFFIXES:
         key = key[:-1]
@@ -108,7 +108,7 @@ def _parts(key: Key) -> tuple[Key, Key, Key]:
 
 
 def _short_forms(key: Key) -> Iterator[Key]:
-    given, middle, surname = _parts(key)
+    given, middle, surname = name_parts(key)
     if not given:
         return
     if given[0] in RANKS and len(key) > 2:

@@ -5,58 +5,112 @@ from collections.abc import Sequence
 
 from pll_core.data.caption_cues import strongest
 from pll_core.data.photos import Mention
-from pll_core.readers.captions.directory import Directory, only
+from pll_core.features.encoders.name_tagger import DEFAULT_TAGGER
+from pll_core.readers.captions.directory import Directory
 from pll_core.readers.captions.listed_names import listed_spans
 from pll_core.readers.captions.name_list import people_of
-from pll_core.readers.captions.not_people import is_credit, is_named_thing
+from pll_core.readers.captions.not_people import without_others
+from pll_core.readers.captions.people import People, Written, written_names
 from pll_core.readers.captions.positions import positions
 from pll_core.readers.captions.presence import presence
-from pll_core.readers.captions.words import Caption, Span
-from pll_core.runtime.errors import InputError, counted, quoted
-from pll_core.runtime.progress import Progress, silent
+from pll_core.readers.captions.tagged_names import tagged_spans
+from pll_core.readers.captions.words import Caption, Key, Span
+from pll_core.runtime.errors import counted, quoted
+from pll_core.runtime.progress import Progress, part, silent
+
+_STEP = "Reading the captions"
 
 
 def find_names(
-    captions: Sequence[str], names: Sequence[str] | None = None, progress: Progress = silent
+    captions: Sequence[str],
+    names: Sequence[str] | None = None,
+    progress: Progress = silent,
+    tagger: str | None = None,
 ) -> tuple[list[tuple[Mention, ...]], list[str]]:
     """Each caption's people, once each and in its order, and notes for the receipt.
 
-    An entry of `names` may have aliases after it: "Robert Lee|Bob Lee|Grandpa".
+    An entry of `names` may have aliases after it: "Robert Lee|Bob Lee|Grandpa". Without `names`,
+    the people are found by `tagger`, which is a model's name or folder.
     """
-    if names is None:
-        raise InputError("Give a list of the names to look for in the captions.")
-    read = {text: Caption(text) for text in dict.fromkeys(captions)}
-    directory = Directory(people_of(names))
-    common = frozenset(w.key for c in read.values() if c.cased for w in c.words if w.text.islower())
-    unclear: Counter[str] = Counter()
-    found = {}
-    for number, (text, caption) in enumerate(read.items()):
-        if number % 500 == 0:
-            progress(number / len(read), "Finding the names in the captions")
-        spans = listed_spans(caption, directory, common)
-        spans = [s for s in spans if not (is_credit(caption, s) or is_named_thing(caption, s))]
-        found[text] = _mentions(caption, spans, directory, unclear)
-    notes = []
-    if unclear:
+    progress(0, _STEP)
+    read = {text: Caption(text) for text in dict.fromkeys(captions) if text.strip()}
+    if not read:
+        return [() for _ in captions], []
+    distinct = list(read.values())
+    common = frozenset(w.key for c in distinct if c.cased for w in c.words if w.text.islower())
+    listed = None if names is None else Directory(people_of(names))
+    if listed is None:
+        spans = tagged_spans(distinct, tagger or DEFAULT_TAGGER, part(progress, 0, 0.9))
+        spans = _with_missed(distinct, list(map(without_others, distinct, spans)), common)
+    else:
+        spans = [without_others(c, listed_spans(c, listed, common)) for c in distinct]
+    written = list(map(written_names, distinct, spans))
+    people, found = People(written, listed), {}
+    for number, (text, own) in enumerate(zip(read, written, strict=True)):
+        if number % 1000 == 0:
+            progress(0.9 + 0.1 * number / len(read), _STEP)
+        found[text] = _mentions(read[text].text, own, people)
+    mentions = [found.get(text, ()) for text in captions]
+    return mentions, _notes(found, people, "your list" if listed else tagger or DEFAULT_TAGGER)
+
+
+def _with_missed(
+    captions: Sequence[Caption], spans: Sequence[list[Span]], common: frozenset[str]
+) -> list[list[Span]]:
+    """Add the names that the tagger missed in one caption, but mostly finds in the others."""
+    tagged = Counter(c.key_at(span) for c, own in zip(captions, spans, strict=True) for span in own)
+    directory = Directory((" ".join(key), ()) for key in tagged)
+    missed: Counter[Key] = Counter()
+    extras = []
+    for caption, own in zip(captions, spans, strict=True):
+        owner = {place: span for span in own for place in range(*span)}
+        extra = []
+        for span in without_others(caption, listed_spans(caption, directory, common)):
+            inside = {owner[place] for place in range(*span) if place in owner}
+            whole = all(span.first <= s.first and s.stop <= span.stop for s in inside)
+            if whole and span not in inside and caption.key_at(span) in tagged:
+                extra.append((span, inside))
+                missed[caption.key_at(span)] += caption.cased
+        extras.append(extra)
+    completed = []
+    for caption, own, extra in zip(captions, spans, extras, strict=True):
+        kept = set(own)
+        for span, inside in extra:
+            if tagged[key := caption.key_at(span)] >= missed[key] / (1 + (len(key) > 1)):
+                kept -= inside
+                kept.add(span)
+        completed.append(sorted(kept))
+    return completed
+
+
+def _mentions(text: str, names: Sequence[Written], people: People) -> tuple[Mention, ...]:
+    extents = [(name.start, name.end) for name in names]
+    cues = presence(text, extents, positions(text, extents))
+    each: dict[str, list[Mention]] = {}
+    for name, label, cue in zip(names, people.labels(text, names), cues, strict=True):
+        if label:
+            written = " ".join(text[name.start : name.end].split())
+            each.setdefault(label, []).append(Mention(label, written, cue))
+    return tuple(own[0]._replace(cue=strongest([m.cue for m in own])) for own in each.values())
+
+
+def _notes(found: dict[str, tuple[Mention, ...]], people: People, source: str) -> list[str]:
+    names = {mention.name for mentions in found.values() for mention in mentions}
+    notes = [f"Found {counted(len(names), 'name')} in the captions, with {source}."]
+    if nameless := sorted(text for text, mentions in found.items() if not mentions):
         notes.append(
-            f"Left out {counted(len(unclear), 'name')} that could mean several people: "
-            f"{quoted(sorted(unclear))}."
+            f"No name was found in {counted(len(nameless), 'caption')}: {quoted(nameless, 2)}."
         )
-    return [found[text] for text in captions], notes
-
-
-def _mentions(
-    caption: Caption, spans: list[Span], directory: Directory, unclear: Counter[str]
-) -> tuple[Mention, ...]:
-    extents = [caption.extent(span) for span in spans]
-    cues = presence(caption.text, extents, positions(caption.text, extents))
-    matches = [directory.matches(tuple(caption.keys[slice(*span)])) for span in spans]
-    here = {name for each in matches if len(each) == 1 for name in each}
-    people: dict[str, list[Mention]] = {}
-    for span, cue, each in zip(spans, cues, matches, strict=True):
-        written = caption.written(span)
-        if name := only(each, written) or only(each & here, written):
-            people.setdefault(name, []).append(Mention(name, written, cue))
-        else:
-            unclear[written] += 1
-    return tuple(own[0]._replace(cue=strongest([m.cue for m in own])) for own in people.values())
+    if people.joined:
+        short, full = min(people.joined)
+        notes.append(
+            f"Took {counted(len(people.joined), 'short name')} for the only full name that fits, "
+            f'such as "{short}" for "{full}".'
+        )
+    if people.unclear:
+        done = "Left out" if people.is_listed else "Kept as written"
+        notes.append(
+            f"{done} {counted(len(people.unclear), 'name')} that could mean several people: "
+            f"{quoted(sorted(people.unclear), 5)}."
+        )
+    return notes

@@ -23,7 +23,7 @@ def listed_spans(caption: Caption, directory: Directory, common: frozenset[str])
 
 
 def _is_name(caption: Caption, span: Span, directory: Directory, common: frozenset[str]) -> bool:
-    key = tuple(caption.keys[span.first : span.stop])
+    key = caption.key_at(span)
     listed, before = directory.is_listed(key), caption.key(span.first - 1)
     capitalised = caption.capitalised(span.stop - 1) or not caption.cased
     if len([word for word in key if word not in PARTICLES]) > 1:

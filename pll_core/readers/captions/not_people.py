@@ -3,83 +3,96 @@
 import re
 
 from pll_core.readers.captions.vocabulary import (
+    AGENCIES,
     FUNCTION_WORDS,
     NAMED_THINGS,
     NAMING_WORDS,
+    RANKS,
+    SUFFIXES,
     TITLES,
+    word_set,
 )
-from pll_core.readers.captions.words import Caption, Span
+from pll_core.readers.captions.words import Caption, Span, key_of
 
 _AGENCY = (
-    r"(?:ap|afp|reuters|getty(?: images)?|epa(?:-efe)?|efe|dpa|upi|pa(?: wire| images| media)?"
-    r"|aap|ansa|xinhua|tass|bloomberg|alamy|shutterstock|corbis|magnum|wireimage|sipa|zuma|pool"
-    r"|associated press|staff|stringer|freelance|archives?|images|photos?|news|press)"
+    rf"(?:{'|'.join(sorted(AGENCIES))}|pool|staff|stringer|archives?|images|photos?|news|press)"
 )
-_TITLE = r"(?:\w{1,10}\.? ){0,3}?"
-_BEFORE = re.compile(
-    r"(?:(?:\b(?:photo(?:graph)?s?|pictures?|pics?|images?|fotos?|bild|portrait|illustration|taken"
-    r"|photographed|shot|scanned|scan|digiti[sz]ed|donated|lent|submitted|supplied|provided"
-    r"|contributed|uploaded|edited|restored|identified|caption|words|story|reporting|print)"
-    r"(?: (?:was|is|taken|made|kindly))* by:?"
-    r"|\b(?:photo(?:graph(?:er|y|e)?)?s?|pictures?|pics?|images?|fotos?|fotografi?[ao]?|bild"
-    r"|credits?"
-    r"|source|donor|creator|byline|copyright) ?[:/|]"
-    r"|\b(?:courtesy|gift|bequest|collection|papers|album|permission)(?: of|:)(?: the)?"
-    r"|\bcourtesy|\bphotography by|\bphoto credit|(?:©|\bcopyright|(?:^"
-    r"|[.] )\(c\)(?= \d))(?: ?\d{4})?"
-    r"|📷:?|📸:?"
-    rf"|\b{_AGENCY} ?[/|]|\b(?:ap|afp|upi|staff|file|pool) photo)"
-    rf" ?(?P<title>{_TITLE}))$",
+_PICTURE = r"(?:photo(?:graph)?s?|pictures?|pics?|images?|fotos?|bild)"
+_CREDIT = re.compile(
+    rf"\b(?:{_PICTURE}|portrait|illustration|photography|taken|photographed|shot|scanned|scan"
+    r"|digiti[sz]ed|donated|lent|submitted|supplied|provided|contributed|uploaded|edited|restored"
+    r"|identified|caption|words|story|reporting|print)(?: (?:was|is|taken|made|kindly))* by\b:?"
+    rf"|\b(?P<heading>{_PICTURE} ?:)|\b{_PICTURE} ?[/|]"
+    r"|\b(?:photograph(?:er|y|e)|fotogra[fp]\w*|credits?|source|donor|creator|byline) ?[:/|]"
+    r"|\b(?:courtesy|gift|bequest|collection|papers|album|permission)(?: of\b|:)(?: the\b)?"
+    r"|\bcourtesy\b|\bphoto credit\b|(?:©|\bcopyright\b:?|(?:^|[.] )\(c\))(?: ?\d{4})?|[📷📸]:?"
+    rf"|\b{_AGENCY} ?[/|]|\b(?:ap|afp|upi|staff|file|pool) photo\b(?! of| by| ?[:/|])"
+    r"|(?-i:\b[A-Z]{3,}/)",
     re.IGNORECASE,
 )
-_AFTER = re.compile(
+_CREDITED = re.compile(
     rf" ?[/|] ?(?:the )?(?:[\w.-]+ ){{0,3}}?{_AGENCY}\b| (?:for|via) (?:the )?{_AGENCY}\b"
-    r"|,? (?:photography|photographer ?(?:$|[.)\]]))| ?\(photographer\)| photo ?(?:$|[.)\]])",
+    r"|,? (?:photography|(?:photographer|photo) ?(?:$|[.)\]]))| ?\(photographer\)",
     re.IGNORECASE,
 )
-_CREDIT_IN_BRACKETS = re.compile(r"[(\[][^()\[\]/]{0,60}/[^()\[\]]{0,80}[)\]]\W{0,3}$")
-_AGENCY_IN_CAPITALS = re.compile(r"\b[A-Z]{2,}(?: Photo)? ?/ ?$")
+_BYLINE = re.compile(r"(?: for | ?[/|] ?)[\w &'’/-]{1,40}[.)\]]?\s*$", re.IGNORECASE)
+_SHARED = re.compile(r" and | & | ?/ ?", re.IGNORECASE)
 _WINDOW = 70  # letters on either side of a name
-# These are common surnames too, so they end a place's name only after "the", "at" or "in".
-_AMBIGUOUS = frozenset(
-    ("hall", "park", "church", "house", "field", "court", "lane", "day", "street", "bridge")
+# These are common surnames too, so they end a place's name only after a word such as "at".
+_ALSO_SURNAMES = word_set(
+    "band bridge chapel church court dam day field hall house lane park plaza street tower wing"
 )
+_BEFORE_PLACES = word_set("the at in on outside near")
 
 
-def is_credit(caption: Caption, span: Span) -> bool:
-    """Whether the name is that of the photographer, the donor or the owner of the rights."""
-    start, end = caption.extent(span)
-    before = caption.text[max(0, start - _WINDOW) : start]
-    if found := _BEFORE.search(before):
-        between = found["title"].casefold().replace(".", "").split()
-        opens = found.start() == 0 and start <= _WINDOW and ":" in found[0]
-        subject = opens and len(caption.words) - span.stop > 3  # "Photo: Ann Lee opens the fair"
-        if not subject and (not between or between[-1] in TITLES):
-            return True
-    if _AFTER.match(caption.text, end, end + _WINDOW) or _AGENCY_IN_CAPITALS.search(before):
+def without_others(caption: Caption, spans: list[Span]) -> list[Span]:
+    """The names less credits, things named after people, and the maiden names of those before."""
+    kept, credit_ends = [], 0
+    for span in spans:
+        start, end = caption.extent(span)
+        shared = credit_ends and _SHARED.fullmatch(caption.text, credit_ends, start)
+        if shared or _is_credit(caption, span):
+            credit_ends = end
+        elif caption.key(span.first - 1) not in ("nee", "aka") and not _is_named_thing(
+            caption, span
+        ):
+            kept.append(span)
+    return kept
+
+
+def _is_credit(caption: Caption, span: Span) -> bool:
+    """Whether the name is that of the photographer, the agency or the donor."""
+    if AGENCIES.issuperset(caption.key_at(span)):
         return True
-    last = _CREDIT_IN_BRACKETS.search(caption.text, max(0, len(caption.text) - 150))
-    return (
-        last is not None
-        and 0 < last.start() < start
-        and "/" in before[-2:] + caption.gap(span.stop)
-    )
+    text, (start, end) = caption.text, caption.extent(span)
+    for found in _CREDIT.finditer(text, max(0, start - _WINDOW), start):
+        between = text[found.end() : start]
+        words = key_of(between)
+        titled = len(words) <= 3 and words and (words[-1] in TITLES or words[-1] in RANKS)
+        opens = found["heading"] and found.start() == 0  # "Photo: Ann Lee opens the fair"
+        if (titled or not between.strip()) and not (opens and len(caption.words) - span.stop > 1):
+            return True
+    if _CREDITED.match(text, end, end + _WINDOW):
+        return True
+    last_sentence = span.first > 3 and caption.gap(span.first).strip() in (".", ". (", "(", "|")
+    return last_sentence and _BYLINE.match(text, end) is not None
 
 
-def is_named_thing(caption: Caption, span: Span) -> bool:
+def _is_named_thing(caption: Caption, span: Span) -> bool:
     """Whether the name is part of that of a place, a prize, a ship or a firm."""
     before = caption.key(span.first - 1)
-    if before in NAMING_WORDS and caption.gap(span.first) in (" ", ". ", "-"):
+    if before in NAMING_WORDS and caption.joined(span.first):
         return not caption.cased or caption.capitalised(span.first - 1)
     if before in ("after", "for") and caption.key(span.first - 2) in ("named", "renamed"):
         return True
-    placed = before in ("the", "at", "in", "on", "outside", "near")
-    last = caption.key(span.stop - 1)
-    if last in NAMED_THINGS and span.stop - span.first > 2 and (placed or last not in _AMBIGUOUS):
+    placed = before in _BEFORE_PLACES
+    last, size = caption.key(span.stop - 1), span.stop - span.first
+    if last in NAMED_THINGS and size > 1 and (last not in _ALSO_SURNAMES or (placed and size > 2)):
         return True
     for place in range(span.stop, min(span.stop + 3, len(caption.words))):
         word = caption.key(place)
-        if not caption.joined(place) or (word in FUNCTION_WORDS and word not in NAMED_THINGS):
+        shortened = caption.key(place - 1) in SUFFIXES and caption.gap(place) == ". " and placed
+        if not (caption.joined(place) or shortened) or word in FUNCTION_WORDS - NAMED_THINGS:
             break
         marked = caption.cased and caption.words[place].text.istitle()
         if word in NAMED_THINGS:

@@ -4,6 +4,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
 
 from pll_core.data.caption_cues import BACK, CENTRE, FRONT, LEFT, PICTURED, RIGHT, Cue
 from pll_core.readers.captions.vocabulary import (
@@ -146,6 +148,12 @@ def _after(text: str, end: int, limit: int) -> tuple[Cue | None, int]:
     return Cue._make(max(values) for values in zip(*cues, strict=True)), end
 
 
+def has_own_position(text: str, end: int) -> bool:
+    """Whether a position such as "(left)" follows at once on the words that end here."""
+    found = _ASIDE.match(text, end)
+    return found is not None and _position(found[1] or found[2]) is not None
+
+
 def _before(text: str, start: int, limit: int) -> Cue | None:
     """The position that leads up to a name, as in "At left, Ann Lee"."""
     gap = text[max(limit, start - 80) : start]
@@ -200,7 +208,7 @@ def _markers(text: str, taken: Sequence[Extent]) -> list[_List]:
     lists: list[_List] = []
     for found in _MARKER.finditer(text):
         before = bisect_left(taken, (found.start() + 1,)) - 1
-        if found["nth"] or (before >= 0 and found.start() < taken[before][1]):
+        if found["nth"] or _is_inside(found.start(), taken):
             continue
         side = next((name for name in (LEFT, RIGHT, "circle") if found[name]), "")
         row = (found["row"] or "").casefold()
@@ -212,44 +220,52 @@ def _markers(text: str, taken: Sequence[Extent]) -> list[_List]:
     return lists
 
 
+class _Slot(NamedTuple):
+    """A place in a list. `name` is the number of its name, or None for a person without one."""
+
+    start: int
+    end: int
+    name: int | None
+
+
 def _fill(lists: list[_List], text: str, names: Sequence[Extent]) -> None:
     """Give each list its members: those after its marker, those before it, or both."""
-    slots: list[tuple[int, int, int | None]] = [(*name, n) for n, name in enumerate(names)]
-    for found in _UNNAMED.finditer(text) if lists else ():
-        before = bisect_left(names, (found.start() + 1,)) - 1
-        if before < 0 or names[before][1] <= found.start():
-            slots.append((*found.span(), None))
-    slots.sort(key=lambda slot: slot[0])
-    starts, free = [slot[0] for slot in slots], 0
-    for number, each in enumerate(lists):
-        first = bisect_left(starts, each.end)
-        last = (
-            bisect_left(starts, lists[number + 1].start) if number + 1 < len(lists) else len(slots)
-        )
-        lead = text[slots[first - 1][1] : each.start] if first > free else "."
-        tail = text[each.end : slots[first][0]] if first < last else ""
-        follows = (
-            first < last
-            and len(tail) < _REACH
-            and not ends_sentence(tail.lstrip(".") if lead.strip(" ,(") else tail)
-        )
+    slots = [_Slot(start, end, number) for number, (start, end) in enumerate(names)]
+    slots += [
+        _Slot(found.start(), found.end(), None)
+        for found in (_UNNAMED.finditer(text) if lists else ())
+        if not _is_inside(found.start(), names)
+    ]
+    slots.sort(key=lambda slot: slot.start)
+    starts, free = [slot.start for slot in slots], 0
+    gaps = ["", *(text[before.end : after.start] for before, after in pairwise(slots))]
+    limits = [bisect_left(starts, each.start) for each in lists[1:]] + [len(slots)]
+    for each, last in zip(lists, limits, strict=False):
+        begin = stop = first = bisect_left(starts, each.end)
+        near = first > free and each.start - slots[first - 1].end < _REACH
+        lead = text[slots[first - 1].end : each.start] if near else "."
+        tail = text[each.end : min(starts[first], each.end + _REACH)] if first < last else ""
         attached = not lead.strip(" ,([") and not tail.lstrip(") ").startswith(":")
-        begin = stop = first
-        if attached or (not follows and first > free and not ends_sentence(lead.rstrip(". (["))):
+        follows = first < last and len(tail) < _REACH
+        follows = follows and not ends_sentence(tail if attached else tail.lstrip(")."))
+        if attached or (near and not follows and not ends_sentence(lead.rstrip(". (["))):
             begin -= 1
-            while begin > free and _continues(text[slots[begin - 1][1] : slots[begin][0]], False):
+            while begin > free and _continues(gaps[begin], closed=False):
                 begin -= 1
-        if follows and first - begin <= 1:
+        if follows and first - begin <= 1:  # "Ann Lee, from left, Bo Diaz and Cy Okafor"
             stop, closed = first + 1, False
-            while stop < last and _continues(
-                gap := text[slots[stop - 1][1] : slots[stop][0]], closed
-            ):
-                closed = _SEPARATOR.findall(_BRACKETS.sub("", gap))[-1].strip(",;/\n") != ""
+            while stop < last and _continues(gaps[stop], closed=closed):
+                closed = _SEPARATOR.findall(_BRACKETS.sub("", gaps[stop]))[-1] not in ",;/\n"
                 stop += 1
-        each.members, free = [slot[2] for slot in slots[begin:stop]], max(stop, free)
+        each.members, free = [slot.name for slot in slots[begin:stop]], max(stop, free)
 
 
-def _continues(gap: str, closed: bool) -> bool:
+def _is_inside(at: int, extents: Sequence[Extent]) -> bool:
+    before = bisect_left(extents, (at + 1,)) - 1
+    return before >= 0 and at < extents[before][1]
+
+
+def _continues(gap: str, *, closed: bool) -> bool:
     """Whether the name after this gap is in the same list. After "and", a list usually ends."""
     if len(gap) > _REACH:
         return False

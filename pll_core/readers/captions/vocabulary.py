@@ -19,27 +19,53 @@ TITLES = ABBREVIATED_TITLES | word_set(
     superintendent sheriff attorney principal headmaster headmistress headteacher teacher nurse
     matron actor actress singer author writer artist chef ceo spokesman spokeswoman spokesperson
     leader chief executive former deputy founder striker goalkeeper midfielder defender quarterback
-    pitcher champion winner candidate bride groom"""
+    pitcher champion winner candidate bride groom burgermeister kanzler kanzlerin prasident ministre
+    ministro ministra maire alcalde"""
 )
-# These are also given names or surnames, or tell two people of one first name apart.
-RANKS = word_set(
+# These stay with a single name, as in "Queen Sofia". Some are also given names or surnames.
+NOBLE_RANKS = word_set(
     """king queen prince princess pope emperor empress sultan sheikh duke duchess earl count
-    countess baron baroness lord lady bishop judge justice major marshal father mother sister
-    brother saint"""
+    countess baron baroness lord lady"""
 )
+RANKS = NOBLE_RANKS | word_set("bishop judge justice major marshal father mother sister brother")
+# These stay with a surname alone, which may be that of a husband and of his wife.
+COURTESY_TITLES = word_set("mr mrs ms miss herr frau mme madame monsieur senor senora sra")
+WIVES_TITLES = word_set("mrs frau mme madame senora sra")
 RELATIVES = word_set(
     """aunt auntie aunty uncle cousin grandma grandpa granny grandad granddad grandmother
     grandfather gran nana nan oma opa tante onkel tia tio mum mom mummy mommy mama dad daddy papa
     baby"""
+)
+SHORTENED_NAMES = word_set("st ste wm geo chas thos jas jno robt benj saml edw")
+# Common given names: those that may share a surname, as in "John and Mary Smith".
+GIVEN_NAMES = word_set(
+    """adam ahmed alan albert alex alfred ali alice amanda amy ana andrea andrew andy angela ann
+    anna anne anthony antonio arthur barbara ben betty bill bob brenda brian bruce carl carlos
+    carmen carol caroline catherine charles charlie charlotte chris christine christopher claire
+    clara dan daniel dave david deborah dennis diana diane donald donna doris dorothy ed edith edna
+    edward elena elizabeth ellen emily emma eric ernest ethel eva fatima florence frances frank fred
+    gary george grace hannah hans harold harry helen henry ian irene jack jacob james jan jane janet
+    jason jean jeff jennifer jenny jessica jill jim joan joe john jose joseph joyce juan judith judy
+    julia julie karen karl kate katherine kathleen keith ken kenneth kevin larry laura linda lisa
+    louis louise lucy luis margaret maria marie marjorie mark martha martin mary matt matthew
+    michael michelle mike mildred mohammed nancy nick nicole olga oliver olivia pamela pat patricia
+    patrick paul pedro peter philip pierre rachel ralph ray raymond rebecca richard rob robert roger
+    ronald rosa rose roy ruth sally sam samuel sandra sara sarah sharon shirley simon sophie stanley
+    stephen steve steven sue susan ted teresa thomas tim tom tony victor virginia walter will
+    william"""
 )
 PARTICLES = word_set(
     "van von der den de del della di da das dos do du la le ter ten te bin bint ibn al el ap af zu"
 )
 SUFFIXES = word_set("jr sr jnr snr ii iii iv")
 HONOURS = word_set("mp mep msp obe mbe cbe kbe qc kc phd md esq jp rn dds")
+AGENCIES = word_set(
+    """ap afp reuters getty epa efe dpa upi pa aap anp ansa xinhua tass bloomberg alamy shutterstock
+    corbis magnum wireimage sipa"""
+)
 CALENDAR = word_set(
-    """january february march april may june july august september october november december jan
-    feb mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday
+    """january february march april may june july august september october november december jan feb
+    mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday
     sunday christmas xmas easter"""
 )
 # Words of grammar and of position. Those that are names too, such as "Will", are left out.
@@ -55,11 +81,11 @@ NAMED_THINGS = word_set(
     """airport arena auditorium avenue ave award awards boulevard blvd bridge building campus
     cathedral center centre chapel church clinic college cup dam elementary expressway foundation
     freeway fund gallery gardens gymnasium hall highway hospital hotel inc institute institution
-    library ltd medal memorial monument museum observatory park parkway pavilion plaza prize road
-    rd scholarship school square stadium station street terminal theater theatre tower trophy
-    tunnel university academy lecture lectures act day house room wing field court lane drive
-    trust society company corporation administration government estate collection archive
-    archives studio studios show band orchestra"""
+    library ltd medal memorial monument museum observatory park parkway pavilion plaza prize road rd
+    scholarship school square stadium station street terminal theater theatre tower trophy tunnel
+    university academy lecture lectures act day house room wing field court lane drive trust society
+    company corporation administration government estate collection archive archives studio studios
+    show band orchestra"""
 )
 # A name with one of these before it is that of a place, a ship or a storm.
 NAMING_WORDS = word_set(

@@ -5,6 +5,8 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
+from pll_core.readers.captions.vocabulary import SHORTENED_NAMES
+
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # each sign of these scripts counts as a word
 _LETTER = rf"(?:[^\W\d_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])"
 _WORD = re.compile(rf"[{_UNSPACED}]|{_LETTER}+(?:['’](?![sS]\b){_LETTER}+)*")
@@ -58,6 +60,9 @@ class Caption:
         """The word at this place, folded; "" beyond either end."""
         return self.keys[place] if 0 <= place < len(self.keys) else ""
 
+    def key_at(self, span: Span) -> Key:
+        return tuple(self.keys[span.first : span.stop])
+
     def gap(self, place: int) -> str:
         """What stands between the word at this place and the one before it."""
         start = self.words[place - 1].end if place > 0 else 0
@@ -68,18 +73,17 @@ class Caption:
         if not 0 < place < len(self.words):
             return False
         gap = self.gap(place)
-        if len(self.keys[place - 1]) == 1 or self.keys[place - 1] in ("st", "ste"):
+        if len(self.keys[place - 1]) == 1 or self.keys[place - 1] in SHORTENED_NAMES:
             gap = gap.removeprefix(".")
         if self.keys[place] in ("jr", "sr"):
             gap = gap.removeprefix(",")
         return gap == " " or (gap != " - " and _WITHIN_NAME.fullmatch(gap) is not None)
+
+    def is_dotted_initial(self, place: int) -> bool:
+        return is_initial(self.keys[place]) and self.gap(place + 1).startswith(".")
 
     def capitalised(self, place: int) -> bool:
         return 0 <= place < len(self.words) and not self.words[place].text[0].islower()
 
     def extent(self, span: Span) -> tuple[int, int]:
         return self.words[span.first].start, self.words[span.stop - 1].end
-
-    def written(self, span: Span) -> str:
-        start, end = self.extent(span)
-        return " ".join(self.text[start:end].split())
