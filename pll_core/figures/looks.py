@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pll_core.analysis.map.colourings import Classes
+from pll_core.data.outcomes import OUTCOMES
 from pll_core.figures.palette import ACCENT, MUTED, WARNING, label_colour, label_symbol
 
 
@@ -56,7 +57,10 @@ def looks_of(classes: Classes) -> list[Look]:
     if classes.kind == "marks":
         return [_MARKS.get(name, _ABSENT) for name in classes.names]
     if classes.kind == "labels":
-        return [*(Look(label_colour(n), label_symbol(n)) for n in range(count)), _ABSENT]
+        looks = [Look(label_colour(n), label_symbol(n)) for n in range(count)] + [_ABSENT]
+        return [
+            _ABSENT if n in OUTCOMES else look for n, look in zip(classes.names, looks, strict=True)
+        ]
     if classes.kind == "amount":
         steps = np.linspace(0, len(_AMOUNT) - 1, count).round().astype(int).tolist()
         return [*(Look(_AMOUNT[step], "circle", 0.6 + 0.17 * step) for step in steps), _ABSENT]

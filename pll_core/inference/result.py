@@ -240,7 +240,7 @@ class Result:
         truth = self.dataset.truth or ("",) * len(self.labels)
         right = [
             label == true if true else np.nan
-            for label, true in zip(self.labels, truth, strict=True)
+            for label, true in zip(self.outcomes, truth, strict=True)
         ]
         return np.where(self.dataset.fixed >= 0, np.nan, np.array(right, dtype=float))
 

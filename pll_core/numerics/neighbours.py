@@ -9,7 +9,7 @@ from pll_core.runtime.progress import Progress, silent
 
 MAX_EXACT = 20_000
 _TREE_DIMENSIONS = 6
-_PER_CLUSTER, _SEARCHED = 200, 5_000  # points
+_PER_CLUSTER, _SEARCHED, _TO_CLUSTER = 200, 5_000, 50_000  # points
 _ROWS = 8192
 _GROUP = 16  # columns
 
@@ -53,7 +53,10 @@ def approximate_nearest_others(
     means = MiniBatchKMeans(
         n_clusters, init="random", n_init=1, batch_size=4096, max_iter=3, random_state=0
     )
-    cluster = means.fit_predict(points)
+    if len(points) > 2 * _TO_CLUSTER:  # its cost is points x clusters, and both grow
+        cluster = means.fit(points[:: len(points) // _TO_CLUSTER]).predict(points)
+    else:
+        cluster = means.fit_predict(points)
     sizes, centres = np.bincount(cluster, minlength=n_clusters), means.cluster_centers_
     members = np.split(np.argsort(cluster, kind="stable"), np.cumsum(sizes)[:-1])
     distances, rows = np.empty((len(points), count)), np.empty((len(points), count), dtype=np.intp)

@@ -12,6 +12,7 @@ from support import blobs, crowd, set_dataset
 
 import pll_core
 from pll_core import NONE, NOT_A_FACE, InputError, Project, disambiguate
+from pll_core.analysis.explain.item import probability_history
 from pll_core.benchmarks.archive import simulated_archive
 from pll_core.inference import pipeline
 from pll_core.methods.pairwise.entries import Entries
@@ -225,3 +226,11 @@ def test_sparse_rows_read_like_the_dense_array():
     assert np.array_equal(2 * values + 1, 2 * dense + 1)
     assert np.array_equal(values.argmax(axis=1), dense.argmax(axis=1))
     assert np.array_equal(values.any(axis=1), dense.any(axis=1))
+
+
+def test_the_rounds_lead_from_the_candidates_to_the_result(named):
+    row = int(np.flatnonzero((named.dataset.candidate_counts == 3) & (named.confidence > 0.99))[0])
+    shares = probability_history(named, row).shares
+    assert shares.sum(axis=1) == pytest.approx(1, abs=0.01)
+    assert shares[0].max() < 0.5
+    assert shares[-2] == pytest.approx(shares[-1], abs=0.01)

@@ -6,7 +6,6 @@ import numpy as np
 
 from pll_core.inference.result import Result
 from pll_core.runtime.array_types import Indices
-from pll_core.runtime.sparse_rows import as_matrix
 
 _RARE = 0.2  # of an even share of the items
 _MIN_CHANCE = 0.05
@@ -36,11 +35,12 @@ def further_members(result: Result, label: int) -> RareLabel:
 
 def rare_labels(result: Result) -> list[RareLabel]:
     """Those that stand to grow most come first. A label with no likely member is left out."""
+    if result.is_pairwise:  # where most labels are rare, as a matter of course
+        return []
     labels = result.fit.labels
     members = np.bincount(labels[labels >= 0], minlength=len(result.dataset.labels))
     rare = members < _RARE * members.sum() / max(np.count_nonzero(members), 2)
-    expected = (result.dataset.fixed < 0) @ as_matrix(result.distributions)
-    rare &= (expected >= _MIN_EXPECTED) & ~result.dataset.is_outcome(np.arange(len(rare)))
+    rare &= ~result.dataset.is_outcome(np.arange(len(rare)))
     found = [further_members(result, label) for label in np.flatnonzero(rare).tolist()]
     likely = (each for each in found if sum(each.chances) >= _MIN_EXPECTED)
     return sorted(likely, key=lambda r: (-sum(r.chances) / (r.members + 1), r.label))[:_MAX_LABELS]

@@ -13,6 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from pll_core.methods.base.problem import Fit, FitCache
+from pll_core.methods.base.trace import Trace
 from pll_core.methods.pairwise.entries import Entries
 from pll_core.methods.pairwise.likeness import Likeness, Resemblance, nearest_items, unit_points
 from pll_core.methods.pairwise.matching import Matching, likeliest_labels
@@ -23,6 +24,7 @@ from pll_core.runtime.sparse_rows import SparseRows
 
 PAIRWISE, SEEN_ONCE = "pairwise", "seen once"  # in the stored model; the first holds the odds
 _ROUNDS, _DAMPING = 10, 0.4
+_TRACED = 5  # candidates of an item
 # Where the estimates start, and the number of items that each start is worth.
 _ODDS, _NEW, _START_ITEMS = 10.0, 0.3, 10.0
 
@@ -94,6 +96,8 @@ def fit_pairwise(
     support, matching = comparison.support(entries.rows, entries.columns), Matching(entries)
     cues, odds, history = np.exp(entries.cues), _ODDS, []
     chances = found = matching.marginals(odds * cues)
+    trace = Trace()
+    trace.add_leading(0, *_leading(entries, found))
     for number in range(_ROUNDS):
         progress((number + 1) / (_ROUNDS + 1), f"Relabelling, round {number + 1}")
         fit = support.fit(chances, comparison.as_unnamed(chances)[entries.rows])
@@ -101,6 +105,7 @@ def fit_pairwise(
         before, found = found, matching.marginals(odds * evidence)
         odds = _next_odds(odds, entries, found, matching.marginals(odds * cues))
         chances = _DAMPING * chances + (1 - _DAMPING) * found
+        trace.add_leading(number + 1, *_leading(entries, found))
         history.append({"change": float(np.abs(found - before).sum() / len(entries.fixed))})
     named = np.bincount(entries.rows, found, len(entries.fixed))
     none = np.where(entries.fixed < 0, np.maximum(1 - named, 1e-12), 0.0)
@@ -131,17 +136,32 @@ def fit_pairwise(
             "odds of a candidate against none": round(odds, 1),
             "share of items seen only once": round(comparison.new, 2),
         },
+        trace=trace.arrays(),
         labels=labels,
         conflict=_conflicts(entries),
     )
 
 
+def _leading(entries: Entries, chances: Vector) -> tuple[Indices, Matrix]:
+    """Each item's likeliest candidates, for the trace. The other places all hold "none"."""
+    size = len(entries.fixed)
+    none = np.where(entries.fixed < 0, 1 - np.bincount(entries.rows, chances, size), 0).clip(0)
+    labels = np.full((size, _TRACED + 1), entries.none, np.min_scalar_type(entries.n_labels))
+    shares = np.repeat(none[:, None].astype(np.float16), _TRACED + 1, axis=1)
+    order = np.argsort(entries.rows - chances / 2, kind="stable")
+    place = np.arange(len(order)) - np.searchsorted(entries.rows, np.arange(size))[entries.rows]
+    at, cells = order[place < _TRACED], (entries.rows[place < _TRACED], place[place < _TRACED])
+    labels[cells], shares[cells] = entries.columns[at], chances[at]
+    return labels, shares
+
+
 def _next_odds(odds: float, entries: Entries, found: Vector, expected: Vector) -> float:
     """A step toward the odds at which as many items are named without the features as with them."""
-    items = len(np.unique(entries.rows[entries.open]))
     named, foreseen = found[entries.open].sum(), expected[entries.open].sum()
     # Only some of the items can go either way: a group may have more items than names.
-    most = min(items, len(np.unique(entries.slots[entries.open])))
+    most = min(
+        np.count_nonzero(np.bincount(a[entries.open])) for a in (entries.rows, entries.slots)
+    )
     room = max(most - foreseen, 0) * foreseen / max(most, 1) + _START_ITEMS / 4
     pull = _START_ITEMS / 10 * np.log(_ODDS / odds)
     return float(odds * np.exp(np.clip((named - foreseen + pull) / room, -1, 1)))

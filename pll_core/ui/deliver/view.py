@@ -21,8 +21,10 @@ def headline(result: Result) -> None:
 def _figures(result: Result) -> dict[str, str]:
     settled = result.dataset.fixed >= 0
     unsettled = np.logical_or.reduce([settled, *result.review_flags.values()]) & ~settled
+    nameless = result.dataset.is_outcome(result.fit.labels) & ~settled & ~unsettled
     return {
-        "Labelled by the model": f"{((result.fit.labels >= 0) & ~settled & ~unsettled).sum():,}",
+        "Labelled by the model": f"{(result.named & ~settled & ~unsettled).sum():,}",
+        **({"Left without a label": f"{nameless.sum():,}"} if nameless.any() else {}),
         "Settled by people": f"{settled.sum():,}",
         "Cannot tell or disputed": f"{unsettled.sum():,}",
         **mean_confidence(result),
@@ -31,7 +33,7 @@ def _figures(result: Result) -> dict[str, str]:
 
 @cached_per_owner
 def _label_totals(result: Result) -> Indices:
-    return np.bincount(result.fit.labels + 1, minlength=len(result.dataset.labels) + 1)[1:]
+    return np.bincount(result.fit.labels[result.named], minlength=len(result.dataset.labels))
 
 
 def label_totals(result: Result) -> None:

@@ -46,8 +46,10 @@ def _by_name(values: Vector, own: Sequence[str], names: Sequence[str]) -> Vector
 def _chips(dataset: Dataset, row: int, labels: Indices) -> list[str]:
     return [
         text.chip(dataset.labels[label], label)
-        + ("" if dataset.candidate_rows[row, label] else "<small>not a candidate</small>")
-        for label in labels
+        + ("" if expected else "<small>not a candidate</small>")
+        for label, expected in zip(
+            labels, dataset.candidate_rows[row, labels] | dataset.is_outcome(labels), strict=True
+        )
     ]
 
 
@@ -71,7 +73,7 @@ def scores(runs: list[ShownRun], row: int, impacts: PaperView | None) -> None:
     if impacts and impacts.values[row].any():
         columns += _paper_columns(runs, row, labels, impacts)
     section("The evidence for each label")
-    colours = [label_colour(label) for label in labels]
+    colours = list(map(label_colour, np.where(dataset.is_outcome(labels), -1, labels)))
     bars.table("Label", _chips(dataset, row, labels), colours, columns)
     if len(every) > len(labels):
         text.faint(f"{counted(len(every) - len(labels), 'less likely label')} not shown.")

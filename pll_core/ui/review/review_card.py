@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from pll_core.data.outcomes import NONE
+from pll_core.data.outcomes import NONE, OUTCOMES
 from pll_core.inference.result import Result
 from pll_core.project.review_session import ReviewSession
 from pll_core.review import wording
@@ -164,7 +164,7 @@ def _keys(session: ReviewSession, options: list[dict[str, Any]]) -> dict[str, st
 def _option(session: ReviewSession, row: int, label: int) -> dict[str, Any]:
     return {
         "name": session.result.dataset.labels[label],
-        "colour": label_colour(label),
+        "colour": label_colour(-1 if session.result.dataset.labels[label] in OUTCOMES else label),
         "examples": examples_of(session.result, label, other_than=row),
         "chance": None,
         "percent": "",

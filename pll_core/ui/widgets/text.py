@@ -6,6 +6,7 @@ from html import escape
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from pll_core.data.outcomes import OUTCOMES
 from pll_core.figures.palette import label_colour
 from pll_core.figures.plot_text import for_plot as for_plot
 from pll_core.figures.plot_text import percent as percent
@@ -54,7 +55,7 @@ def figures(values: Mapping[str, str], meanings: Mapping[str, str] | None = None
 
 def chip(name: str, index: int, suffix: str = "") -> str:
     """A label with its colour, as HTML."""
-    dot = f'<i style="background:{label_colour(index)}"></i>'
+    dot = f'<i style="background:{label_colour(-1 if name in OUTCOMES else index)}"></i>'
     return f'<span class="pll-chip">{dot}{escape(name + suffix)}</span>'
 
 
