@@ -1,5 +1,6 @@
 import json
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
@@ -99,3 +100,14 @@ def benchmark(pll):
 def points():
     truth = pd.read_csv(SAMPLES / "points" / "truth.csv")["label"]
     return pd.read_csv(SAMPLES / "points" / "candidates.csv").assign(truth=truth)
+
+
+@pytest.fixture
+def face_models(monkeypatch):
+    """The packaged copy of dlib's models, which `python studio.py test` installs."""
+    package = find_spec("face_recognition_models")
+    if package is None or find_spec("dlib") is None:
+        pytest.skip("needs dlib and face_recognition_models, from conda-forge")
+    folder = Path(package.origin).with_name("models")
+    monkeypatch.setenv("PLL_FACE_MODELS", str(folder))
+    return folder

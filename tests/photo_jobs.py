@@ -1,9 +1,13 @@
 """Small photos whose boxes are plain colours, so that a crop shows whether a box is right."""
 
 import io
+import shutil
+import subprocess
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from PIL import ExifTags, Image, ImageOps
 
 import pll_core
@@ -75,3 +79,32 @@ def candidates(dataset):
         item: {dataset.labels[column] for column in np.flatnonzero(row)}
         for item, row in zip(dataset.items, rows, strict=True)
     }
+
+
+def portraits(path, *people, size=None, side=200, turn=0):
+    """Real faces from left to right, `side` pixels apart, on a photo that is then turned."""
+    photo = Image.new("RGB", size or (side * len(people), side), "grey")
+    for number, name in enumerate(people):
+        with Image.open(Path(__file__).with_name("fixtures") / "portraits" / f"{name}.jpg") as face:
+            photo.paste(face.resize((side, side)), (number * side, 0))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    photo.rotate(turn, expand=True).save(path, quality=92)
+    return path
+
+
+def exiftool(*arguments):
+    if not shutil.which("exiftool"):
+        pytest.skip("needs exiftool")
+    command = ["exiftool", "-q", "-overwrite_original", *map(str, arguments)]
+    return subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
+
+
+def region_info(size, *regions):
+    """exiftool's argument for regions, each with a centre, size and name."""
+    entries = ",".join(
+        f"{{Area={{X={x},Y={y},W={w},H={h},Unit=normalized}},Type=Face"
+        f"{f',Name={name}' * bool(name)}}}"
+        for x, y, w, h, name in regions
+    )
+    applied = "AppliedToDimensions={{W={},H={},Unit=pixel}}".format(*size)
+    return f"-XMP-mwg-rs:RegionInfo={{{applied},RegionList=[{entries}]}}"

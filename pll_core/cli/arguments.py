@@ -47,6 +47,7 @@ def add_inputs(parser: argparse.ArgumentParser, nargs: str = "+") -> None:
         help="a table or COCO file of boxes, or photos with XMP regions; named ones are held fixed",
     )
     add("--names", type=Path, metavar="FILE", help="the names to look for, one on each line")
+    add("--name-tagger", metavar="MODEL", help="a Hugging Face model or folder that finds names")
     add = parser.add_argument_group("correcting what is detected").add_argument
     add("--layout", choices=("candidates", "long", "wide", "indicator", "lists"))
     add(

@@ -6,7 +6,7 @@ from pll_core.cli.console import ProgressLine, emit, say
 from pll_core.cli.output import check_out, deliver, suffix_of, tell_unfinished
 from pll_core.export.tables import WRITERS
 from pll_core.project import downloads, prediction
-from pll_core.project.export_request import CONFIGURATION, FOLDERS, Request
+from pll_core.project.export_request import CONFIGURATION, TREES, Request
 from pll_core.project.folders import LOST_PICTURES
 from pll_core.project.project import Project
 from pll_core.project.report import quality_sentence
@@ -16,7 +16,7 @@ from pll_core.runtime.errors import InputError
 
 
 def _request(options: Namespace) -> Request:
-    if not options.out and options.format in FOLDERS:
+    if not options.out and options.format in TREES:
         raise InputError(f"{options.format} is many files. Name a new folder or a zip with --out.")
     asked = options.format
     return Request(

@@ -43,6 +43,7 @@ def read_inputs(options: Namespace, existing: Dataset | None = None) -> Dataset:
         faces=options.faces,
         boxes=options.boxes,
         names=options.names,
+        name_tagger=options.name_tagger,
         existing=existing,
         progress=ProgressLine(),
     )

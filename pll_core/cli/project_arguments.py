@@ -65,7 +65,7 @@ def _add_export(export: ArgumentParser) -> None:
         "; .json and .xml for Label Studio; .html for a report; a folder or .zip for --format",
     )
     add = export.add_argument
-    add("--format", metavar="NAME", help="imagefolder, huggingface, or one of the files' endings")
+    add("--format", metavar="NAME", help="imagefolder, huggingface, xmp, or a file's ending")
     add("--run", type=int, metavar="N", help="default: the newest on the present data")
     add(
         "--scores",

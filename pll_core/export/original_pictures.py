@@ -83,6 +83,8 @@ class OriginalPictures:
 
     def _original(self, row: int) -> bytes:
         dataset, digest = self._dataset, self._digest(row)
+        if dataset.photos is not None:  # a crop has no other original
+            return _content(self._copy(row))
         named = self._by_name.find(original_name(dataset, row) or dataset.items[row])
         if not digest:
             return _content(named)
@@ -130,6 +132,8 @@ class OriginalPictures:
 
     def outlook(self, rows: Indices) -> str:
         """A sentence on whether these items' originals can be reached, from a quick look."""
+        if self._dataset.photos is not None:
+            return "The pictures go out as the boxes' crops, of at most 384 pixels a side."
         rows = rows[[self._copy(row) is not None for row in rows]]
         sample = rows[:: -(-len(rows) // _SAMPLE) or 1]
         lacking = sum(

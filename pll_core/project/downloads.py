@@ -22,6 +22,7 @@ from pll_core.export.redact_emails import (
 from pll_core.export.result_table import result_table
 from pll_core.export.tables import WRITERS, check_destination, csv_bytes, write_file
 from pll_core.export.training_set import TrainingSet
+from pll_core.export.xmp import sidecars
 from pll_core.inference.result import Result
 from pll_core.project.export_request import (
     CONFIGURATION,
@@ -30,6 +31,8 @@ from pll_core.project.export_request import (
     IMAGE_FOLDER,
     REPORT,
     TASKS,
+    TREES,
+    XMP,
     Chosen,
     Request,
     chosen_items,
@@ -65,7 +68,7 @@ def format_for(path: Path, asked: str | None) -> str:
     if asked is None and ending in ("", ".zip") and not path.is_file():
         raise InputError(
             f"{path}: cannot write this kind of file. End the name in {', '.join(SUFFIXES)}, or "
-            f"ask for the format {' or '.join(FOLDERS)}."
+            f"ask for the format {' or '.join(TREES)}."
         )
     if asked is None:
         check_destination(path, SUFFIXES)
@@ -74,7 +77,7 @@ def format_for(path: Path, asked: str | None) -> str:
     if ending[1:] != asked and (ending in SUFFIXES or (asked in FILES and ending == ".zip")):
         wanted = f"End the name in .{asked}" if asked in FILES else "Name a folder or a .zip file"
         raise InputError(f"{path}: the ending does not fit the format {asked}. {wanted}.")
-    if asked in FOLDERS:
+    if asked in TREES:
         check_tree_destination(path)
     else:  # a file of another kind is not replaced
         check_destination(path, SUFFIXES if path.is_file() else (ending,))
@@ -82,6 +85,11 @@ def format_for(path: Path, asked: str | None) -> str:
 
 
 def check_possible(dataset: Dataset, request: Request) -> None:
+    if request.format == XMP and dataset.photos is None:
+        raise InputError(
+            "XMP sidecars hold the names of faces on photos, and these items are none. Choose "
+            "another format."
+        )
     if request.format == IMAGE_FOLDER and not (dataset.pictures or dataset.texts):
         raise InputError(
             "These items have neither pictures nor text to put into folders. Add them with "
@@ -102,6 +110,9 @@ def export(review: SharedReview, run: int, request: Request, progress: Progress 
         return Export(page, chosen, [])
     if request.format in (TASKS, CONFIGURATION):
         return _for_label_studio(chosen, request)
+    if request.format == XMP:
+        told: list[str] = []
+        return Export(sidecars(result, rows, request.originals, told, progress), chosen, told)
 
     book = None if request.addresses else AddressBook()
     scores, notes = score_columns(review, run, request.scores, progress)

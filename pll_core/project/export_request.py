@@ -19,7 +19,9 @@ TABLES = tuple(suffix[1:] for suffix in WRITERS)
 TASKS, CONFIGURATION, REPORT = "json", "xml", "html"
 FILES = (*TABLES, TASKS, CONFIGURATION, REPORT)  # each is also its file's ending
 IMAGE_FOLDER, HUGGING_FACE = FOLDERS = ("imagefolder", "huggingface")
-FORMATS = (*FILES, *FOLDERS)
+XMP = "xmp"
+TREES = (*FOLDERS, XMP)  # many files, for a folder or a zip
+FORMATS = (*FILES, *TREES)
 SCORES = ("influence", "impact", "generalized")
 _WORDS = ("picture_url", "from_name", "to_name")
 

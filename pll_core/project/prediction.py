@@ -9,8 +9,10 @@ from scipy import sparse
 
 from pll_core.data.dataset import Dataset
 from pll_core.data.labels import natural_key
+from pll_core.data.metadata import PHOTO_COLUMNS, typed
 from pll_core.data.outcomes import OUTCOMES
 from pll_core.features.encoders.embed import embedded
+from pll_core.features.encoders.names import FACES
 from pll_core.inference.label_columns import label_columns
 from pll_core.inference.look_alikes import resembled_labels
 from pll_core.inference.result import Result
@@ -18,6 +20,9 @@ from pll_core.methods.base.shrinkage import trust_in
 from pll_core.methods.registry import build_method
 from pll_core.numerics.probability import argmax_mask, random_choice
 from pll_core.readers.new_items import read_new_items
+from pll_core.readers.photos.read_photos import read_photos
+from pll_core.readers.photos.recognise import adds_photos
+from pll_core.readers.photos.survey import PhotoJob
 from pll_core.readers.tables.inputs import Input
 from pll_core.runtime.array_types import Features, Matrix, Vector, rows_with_features
 from pll_core.runtime.errors import InputError, counted, quoted
@@ -33,19 +38,17 @@ def predict(
 ) -> tuple[pd.DataFrame, Dataset]:
     """A table of item, label and confidence, and the new items as they were read."""
     known, model = result.dataset, result.fit.model
-    if known.photos is not None:
-        raise InputError(
-            "This project names each face or box from its own photo's caption, so it does not "
-            "predict. Add the new photos to it instead, with pll add or Project.add. That can be "
-            "taken back."
-        )
     if not model["uses_features"]:
         raise InputError(
             f"The project's run ({result.recipe.method}) learned nothing from features, "
             "so it cannot label new items. Run auto on data with features, pictures or text."
         )
-    new = read_new_items(paths, () if known.encoders else known.feature_names)
-    if known.encoders:
+    if adds_photos(paths, known):
+        faces = known.encoders.get("image") == FACES
+        new = read_photos(PhotoJob(paths, faces, finds_names=False), progress)
+    else:
+        new = read_new_items(paths, () if known.encoders else known.feature_names)
+    if known.encoders and new.encoders != known.encoders:
         later = {name.partition("[")[0] for name in known.later_features}
         if lacking := [k for k in known.encoders if not new.content(k) and k not in later]:
             raise InputError(
@@ -66,6 +69,8 @@ def predict(
         each = label_columns("p", names, chances)
         for name in sorted(each.keys() - {"p_none"}, key=lambda name: natural_key(name[2:])):
             columns[name] = np.where(has_features, each[name], np.nan)
+    if new.photos is not None:
+        columns |= {name: typed(new.other_columns()[name]) for name in PHOTO_COLUMNS}
     return pd.DataFrame(columns), new
 
 

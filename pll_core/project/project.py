@@ -34,7 +34,7 @@ from pll_core.storage.store import ProjectStore
 
 _READING = (
     "items", "question", "truth", "gold", "layout", "columns", "label_separator",
-    "missing", "header", "transpose", "sheet", "faces", "boxes", "names",
+    "missing", "header", "transpose", "sheet", "faces", "boxes", "names", "name_tagger",
 )  # fmt: skip
 
 
@@ -528,7 +528,8 @@ class Project:
         addresses : bool
             Keep e-mail addresses, which are otherwise replaced by numbers.
         format : str, optional
-            One of those endings, or "imagefolder" or "huggingface" for a new folder or a .zip.
+            One of those endings, or for a new folder or a .zip "imagefolder", "huggingface" or
+            "xmp", which gives photos' sidecars.
         where : str or list of str
             Keep only the items that meet these conditions, such as "label=cat" or "year>=1990".
         min_confidence : float, optional
@@ -580,7 +581,8 @@ class Project:
         Parameters
         ----------
         *items : path, DataFrame or array
-            With the same features as the project's items, or with pictures or text.
+            With the same features as the project's items, or with pictures or text. For a project
+            of photos they may be more photos, whose faces or boxes each get a row.
         probabilities : bool
             Add a column ``p:LABEL`` for every label.
         progress : callable, optional

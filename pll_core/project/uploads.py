@@ -19,7 +19,8 @@ class Choices:
     """`purposes` maps file names to their use, and `reading` holds keywords of `load`.
 
     `project`, `update` and `visitor` say what the files were last sent to, how and by whom, so that
-    the upload can be found again if that work is cancelled.
+    the upload can be found again if that work is cancelled. `kind` says whether they are photos,
+    and `folder` is one on this machine that has more.
     """
 
     purposes: dict[str, str] = field(default_factory=dict)
@@ -28,6 +29,8 @@ class Choices:
     project: str = ""
     update: str = ""
     visitor: str = ""
+    kind: str = ""
+    folder: str = ""
 
 
 @dataclass

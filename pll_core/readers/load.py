@@ -9,8 +9,9 @@ from typing import Any
 from pll_core.data.dataset import Dataset
 from pll_core.features.encoders.embed import with_features
 from pll_core.readers.assemble import read_job
-from pll_core.readers.photos.read_photos import PhotoJob, read_photos
+from pll_core.readers.photos.read_photos import read_photos
 from pll_core.readers.photos.recognise import adds_photos, advice, checked
+from pll_core.readers.photos.survey import PhotoJob
 from pll_core.readers.records.file_content import ReadOptions, UndecidedError
 from pll_core.readers.rivals import choice_error
 from pll_core.readers.tables.inputs import Inputs
@@ -38,6 +39,7 @@ def load(
     faces: bool = False,
     boxes: Any = None,
     names: Any = None,
+    name_tagger: str | None = None,
 ) -> Dataset:
     """Read annotations, and what is known about their items, as one dataset.
 
@@ -78,6 +80,8 @@ def load(
         becomes an item. Without `faces` they may show anything, and no face library is needed.
     names : path or list of str, optional
         The names to look for in the captions, in place of a pretrained tagger.
+    name_tagger : str, optional
+        A Hugging Face model or a folder, in place of the default tagger, which is for English.
 
     Returns
     -------
@@ -112,6 +116,7 @@ def load(
         faces=faces,
         boxes=boxes,
         names=names,
+        name_tagger=name_tagger,
         progress=progress,
     )
     return with_features(dataset, image_encoder, text_encoder, progress)
@@ -133,6 +138,7 @@ def read(
     faces: bool = False,
     boxes: Any = None,
     names: Any = None,
+    name_tagger: str | None = None,
     existing: Dataset | None = None,
     progress: Progress = silent,
 ) -> Dataset:
@@ -154,10 +160,12 @@ def read(
     if faces or boxed or adds_photos([*files, *about_items], existing):
         listed = _name_list(names)
         known = {role: f for role, f in (("gold", gold), ("truth", truth)) if f is not None}
-        job = PhotoJob([*files, *boxed, *about_items], faces, listed, options, existing, known)
+        job = PhotoJob(
+            [*files, *boxed, *about_items], faces, listed, options, existing, known, name_tagger
+        )
         return read_photos(job, progress)
-    if names is not None:
-        raise InputError("A list of names is for captions. Give it with --faces or --boxes.")
+    if names is not None or name_tagger:
+        raise InputError("Names are found in the captions of photos. Use --faces or --boxes too.")
     chosen = layout or question or roles
     try:
         dataset = read_job(files, about_items, truth, gold, options, existing)

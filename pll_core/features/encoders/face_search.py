@@ -24,7 +24,7 @@ from pll_core.runtime.progress import Progress, TimeLeft
 from pll_core.runtime.threads import in_threads, thread_count
 from pll_core.runtime.workers import active
 
-_METHOD = "dlib-faces 1"  # a change to what the detector finds needs another number
+_METHOD = "dlib-faces 2"  # a change to what the detector finds needs another number
 _ROW = 5 + WIDTH  # a face in the cache: its box, its turn and its embedding
 _MAX_SIDE = int(MAX_PIXELS**0.5)
 _PIXELS_FOR_PROCESSES = 4e6  # less is done before they have started

@@ -41,8 +41,11 @@ class FaceModel:
         self._network = dlib.face_recognition_model_v1(str(folder / NETWORK))
 
     def faces(self, image: Image.Image) -> list[Face]:
+        """A second, coarser search in colour finds a few that the first narrowly misses."""
         turn, found = self._search(image)
-        pixels = np.asarray(turned(image, turn))
+        more = self._detect(upright := turned(image, turn), _scale(image) / 2)
+        found |= {box: 0 for box in more if not paired([box], list(found))}
+        pixels = np.asarray(upright)
         return [Face(stored_box(box, turn), turn, self._vector(pixels, box)) for box in found]
 
     def describe(self, image: Image.Image, box: Box) -> Vector:
@@ -62,8 +65,7 @@ class FaceModel:
         copy tells, so that photos without people do not cost four searches.
         """
         grey, area = image.convert("L"), image.width * image.height
-        scale = min(max(math.sqrt(_ENLARGED_PIXELS / area), 1), _MAX_ENLARGEMENT)
-        found = self._detect(grey, scale)
+        found = self._detect(grey, scale := _scale(image))
         if max(found.values(), default=0) >= _SURE:
             return 1, found
         glance = min(math.sqrt(_GLANCE_PIXELS / area), scale)
@@ -73,10 +75,10 @@ class FaceModel:
             return 1, found
         return turn, tried[turn] if glance == scale else self._detect(turned(grey, turn), scale)
 
-    def _detect(self, grey: Image.Image, scale: float) -> dict[Box, float]:
-        size = max(round(grey.width * scale), 1), max(round(grey.height * scale), 1)
+    def _detect(self, image: Image.Image, scale: float) -> dict[Box, float]:
+        size = max(round(image.width * scale), 1), max(round(image.height * scale), 1)
         found, scores, _ = self._detector.run(
-            np.asarray(grey.resize(size, Image.Resampling.BILINEAR)), 0
+            np.asarray(image.resize(size, Image.Resampling.BILINEAR)), 0
         )
         boxes = (in_shares((r.left(), r.top(), r.width(), r.height()), size) for r in found)
         return dict(zip(boxes, scores, strict=True))
@@ -87,6 +89,10 @@ class FaceModel:
         edges = x * width, y * height, (x + w) * width - 1, (y + h) * height - 1
         shape = self._landmarks(pixels, self._dlib.rectangle(*map(round, edges)))
         return np.array(self._network.compute_face_descriptor(pixels, shape), np.float32)
+
+
+def _scale(image: Image.Image) -> float:
+    return min(max(math.sqrt(_ENLARGED_PIXELS / image.width / image.height), 1), _MAX_ENLARGEMENT)
 
 
 @lru_cache(maxsize=1)

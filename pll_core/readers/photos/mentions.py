@@ -4,55 +4,33 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pll_core.data.dataset import Dataset
 from pll_core.data.photos import Mention, Photo
-from pll_core.data.receipt import FileReceipt, Receipt
+from pll_core.data.receipt import Receipt
 from pll_core.readers.captions.find_names import find_names
-from pll_core.readers.captions.name_list import read_name_list
 from pll_core.readers.photos.statements import Statement
-from pll_core.readers.tables.source import Source
-from pll_core.runtime.errors import InputError
+from pll_core.readers.photos.survey import NAME_LIST, PhotoJob
 from pll_core.runtime.progress import Progress
-
-NAME_LIST = "list of names"
-
-
-def name_list(
-    given: Path | Sequence[str] | None, existing: Dataset | None, receipt: Receipt
-) -> list[str] | None:
-    """The names to look for. A project remembers its lists, so that later captions read alike."""
-    files = [] if existing is None else existing.receipt.files
-    earlier = [name for f in files if f.format == NAME_LIST for name in f.reading["names"]]
-    if given is None:
-        return list(dict.fromkeys(earlier)) or None
-    if isinstance(given, Path):
-        title, names = given.name, read_name_list(Source.open(given))
-    else:
-        title, names = "names", list(filter(None, (str(name).strip() for name in given)))
-    if not names:
-        raise InputError("The list of names is empty. Give some, or leave it out.")
-    receipt.files.append(FileReceipt(title, NAME_LIST, len(names), reading={"names": names}))
-    return list(dict.fromkeys(earlier + names))
 
 
 def with_mentions(
     photos: Mapping[str, Photo],
     told: Mapping[str, Statement],
     names: Sequence[str] | None,
-    known: Mapping[str, Photo],
+    job: PhotoJob,
     receipt: Receipt,
     progress: Progress,
 ) -> list[Photo]:
-    """A caption that the project has already keeps its names, unless a list of names is given."""
-    listed = any(file.format == NAME_LIST for file in receipt.files)
+    """A caption that the project has already keeps its names, unless a list or tagger is given."""
+    known, anew = job.known, job.tagger or any(file.format == NAME_LIST for file in receipt.files)
     captions = {name: told[name].caption for name in photos if told[name].caption}
     found = {
         name: tuple(mention for mention in known[name].mentions if mention.written)
         for name, caption in captions.items()
-        if not listed and name in known and known[name].caption == caption
+        if not anew and name in known and known[name].caption == caption
     }
     if fresh := [name for name in captions if name not in found]:
-        mentions, notes = find_names([captions[name] for name in fresh], names, progress)
+        texts = [captions[name] for name in fresh]
+        mentions, notes = find_names(texts, names, progress, _tagger(job, receipt))
         found |= dict(zip(fresh, mentions, strict=True))
         for note in notes:
             receipt.note(note)
@@ -64,6 +42,19 @@ def with_mentions(
         )
         for name, photo in photos.items()
     ]
+
+
+def _tagger(job: PhotoJob, receipt: Receipt) -> str | None:
+    """The chosen one, which the receipt keeps for later imports, or else the project's."""
+    if job.tagger and receipt.files:
+        folder = Path(job.tagger)
+        receipt.files[0].reading["name_tagger"] = (
+            str(folder.resolve()) if folder.is_dir() else job.tagger
+        )
+    files = [*(job.existing.receipt.files if job.existing else ()), *receipt.files]
+    return job.tagger or next(
+        filter(None, (f.reading.get("name_tagger") for f in files[::-1])), None
+    )
 
 
 def _together(in_caption: Sequence[Mention], listed: Sequence[str]) -> tuple[Mention, ...]:

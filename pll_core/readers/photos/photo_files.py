@@ -13,6 +13,7 @@ from pll_core.readers.records.media import is_picture_name, list_files
 from pll_core.runtime.errors import InputError, counted, quoted
 
 SIDECARS = (".xmp", ".txt")
+_TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".json", ".jsonl")
 _RAW = (".cr2", ".cr3", ".nef", ".arw", ".dng", ".orf", ".raf", ".rw2", ".psd", ".jxl")
 
 
@@ -22,6 +23,7 @@ class PhotoFiles:
 
     photos: dict[str, Picture] = field(default_factory=dict)
     sidecars: dict[str, Picture] = field(default_factory=dict)  # by such a path, in lower case
+    tables: dict[str, Picture] = field(default_factory=dict)  # at the top of a folder or zip
 
     def add_with_sidecars(self, name: str, photo: Picture) -> None:
         """Add a photo from a folder that was not listed."""
@@ -56,6 +58,8 @@ def find_photos(paths: Sequence[Path], receipt: Receipt) -> PhotoFiles:
             whole.name if path.is_dir() else whole.stem if is_bundle(path) else whole.parent.name
         )
         for name, file in files.items():
+            if name.lower().endswith(_TABLES) and "/" not in name:
+                found.tables[f"{folder}/{name}"] = file
             name = normalize("NFC", f"{folder}/{name}" if clash else name)
             name = name.encode(errors="replace").decode()  # a name on disk need not be text
             if name.lower().endswith(SIDECARS):

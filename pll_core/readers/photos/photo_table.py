@@ -30,8 +30,12 @@ _SIZED = (BOX, ("x", "y", "w", "h"), ("x", "y", "width", "height"),
 _CORNERS = (("xmin", "ymin", "xmax", "ymax"), ("x1", "y1", "x2", "y2"), ("x0", "y0", "x1", "y1"),
             ("left", "top", "right", "bottom"))  # fmt: skip
 BOX_COLUMNS = (*_SIZED, *_CORNERS)
-_ROLES = {"image": "photo", "parent": "photo", "text": "caption", "candidates": "names",
-          "label": "name", "gold": "name", "box": "box", "item": "item"}  # fmt: skip
+# The role by which the user chooses each of these columns.
+CHOSEN_AS = {
+    "photo": "image", "caption": "text", "names": "candidates", "name": "gold", "box": "box",
+    "item": "item",
+}  # fmt: skip
+_ROLES = {role: own for own, role in CHOSEN_AS.items()} | {"parent": "photo", "label": "name"}
 _NOBODY = ("", "unknown", "unnamed", "?", "n/a", "na", "none", "null", "nan", "-")
 _MIN_CAPTION_WORDS = 3
 
@@ -52,6 +56,8 @@ def column_roles(table: Table, chosen: Mapping[str, Sequence[str]]) -> dict[str,
         for role, names in chosen.items()
         if role in _ROLES and all(map(table.find, names))
     }
+    if roles.get("item") and _names_pictures(table, roles["item"][0]):
+        roles.setdefault("photo", roles.pop("item"))
 
     def claim(role: str, *found: str | None) -> None:
         taken = {name for names in roles.values() for name in names}

@@ -7,7 +7,12 @@ from pll_core.data.dataset import Dataset
 from pll_core.readers.merge.item_files import is_bundle
 from pll_core.readers.photos.coco import coco_content
 from pll_core.readers.photos.photo_files import holds_photos
-from pll_core.readers.photos.photo_table import BOX_COLUMNS, CAPTIONS, describes_photos
+from pll_core.readers.photos.photo_table import (
+    BOX_COLUMNS,
+    CAPTIONS,
+    column_roles,
+    describes_photos,
+)
 from pll_core.readers.records.media import is_picture_name, list_files
 from pll_core.readers.tables.inputs import Input
 from pll_core.readers.tables.open_table import read_table
@@ -30,7 +35,7 @@ def advice(files: Sequence[Input]) -> PhotosError | None:
     for file in files:
         if is_about_photos(file):
             what = "gives photos their captions or boxes"
-        elif isinstance(file, Path) and _has_pictures(file):
+        elif isinstance(file, Path) and has_pictures(file):
             what = "holds pictures, and no annotations"
         else:
             continue
@@ -58,7 +63,7 @@ def checked(dataset: Dataset) -> Dataset:
     return dataset
 
 
-def _has_pictures(path: Path) -> bool:
+def has_pictures(path: Path) -> bool:
     try:
         names = list(list_files(path)) if is_bundle(path) else [path.name]
     except InputError:
@@ -73,6 +78,13 @@ def is_about_photos(file: Input) -> bool:
         return coco_content(source) is not None or describes_photos(read_table(source))
     except InputError:
         return False
+
+
+def has_boxes(file: Path) -> bool:
+    """For a file that `is_about_photos`."""
+    if content := coco_content(source := Source.open(file)):
+        return any(isinstance(entry, dict) and "bbox" in entry for entry in content["annotations"])
+    return "box" in column_roles(read_table(source), {})
 
 
 def adds_photos(files: Sequence[Input], existing: Dataset | None) -> bool:

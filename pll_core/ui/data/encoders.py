@@ -8,7 +8,15 @@ from pll_core.data.dataset import Dataset
 from pll_core.features.encoders import onnx_models, pretrained
 from pll_core.features.encoders.download import is_here
 from pll_core.features.encoders.embed import kinds_to_embed
-from pll_core.features.encoders.names import BUILTIN, DEFAULTS, FULL, NONE, QUICK, EncoderName
+from pll_core.features.encoders.names import (
+    BUILTIN,
+    DEFAULTS,
+    FACES,
+    FULL,
+    NONE,
+    QUICK,
+    EncoderName,
+)
 from pll_core.runtime.errors import InputError
 from pll_core.ui.shell.access import is_shared
 
@@ -66,4 +74,6 @@ def _option_of(kind: str, stored: str) -> str:
 
 def needs_download(kind: str, name: str | None) -> bool:
     encoder = EncoderName.parse(kind, name or FULL)
-    return encoder.model not in _PLAIN and not is_here(encoder.model, encoder.settings_needed(kind))
+    if encoder.model in (*_PLAIN, FACES):
+        return False
+    return not is_here(encoder.model, encoder.settings_needed(kind))

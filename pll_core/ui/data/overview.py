@@ -44,6 +44,8 @@ def counts(dataset: Dataset) -> None:
 def _figures(dataset: Dataset) -> dict[str, str]:
     summary = dataset.summary()
     figures = {"Items": f"{summary['items']:,}", "Labels": f"{len(dataset.labels):,}"}
+    if dataset.photos is not None:
+        figures = {"Photos": f"{len(dataset.photos):,}"} | figures
     if dataset.answers is not None:
         figures |= {
             "Answers": f"{summary['answers']:,}",

@@ -12,6 +12,7 @@ from pll_core.data.dataset import Dataset
 from pll_core.features.encoders.embed import NONE, embedded, kinds_to_embed
 from pll_core.inference.result import Recipe
 from pll_core.project import workspace
+from pll_core.project.photo_uploads import ANNOTATIONS
 from pll_core.project.project import Project
 from pll_core.project.uploads import Upload
 from pll_core.readers.load import read
@@ -19,7 +20,16 @@ from pll_core.readers.records.choice_errors import QuestionError, ReadingError
 from pll_core.runtime.atomic_files import app_folder
 from pll_core.runtime.errors import InputError, quoted
 from pll_core.ui.cookies import visitor
-from pll_core.ui.data import addition, corrections, encoders, overview, rival_cards, upload_files
+from pll_core.ui.data import (
+    addition,
+    corrections,
+    encoders,
+    overview,
+    photo_check,
+    photo_folder,
+    rival_cards,
+    upload_files,
+)
 from pll_core.ui.shell.session import current_project, open_project
 from pll_core.ui.widgets import text, unfinished_upload
 from pll_core.ui.widgets.method_form import offer_none
@@ -33,7 +43,7 @@ _STYLE = Path(__file__).with_name("style.css")
 def drop_zone() -> None:
     files = st.file_uploader(
         "**Or drop in your own data:** annotations (CSV, Excel, MATLAB, JSON or a tool's export), "
-        "with any features or a zip of pictures",
+        "with any features or a zip of pictures; or photos with their captions",
         accept_multiple_files=True,
         key="files",
     )
@@ -46,14 +56,19 @@ def drop_zone() -> None:
             st.download_button(
                 title, template.read_bytes(), template.name, type="tertiary", on_click="ignore"
             )
+    photo_folder.offer("**Or name the faces in a folder** of photos with captions")
 
 
 def offer_addition(project: Project) -> None:
     if not is_busy(project):
         unfinished_upload.offer(project.folder)
     label = "More votes or candidate sets, new items, features, pictures, text or known labels"
+    if of_photos := project.dataset.photos is not None:
+        label = "More photos or a zip of them, captions, boxes or known labels"
     if files := st.file_uploader(label, accept_multiple_files=True):
         begin(files, ADD)
+    if of_photos:
+        photo_folder.offer("Or a folder of photos", update=ADD)
     st.caption(
         "You see what would change before anything does, and can also choose to replace all the "
         "data. Decisions, exclusions and earlier runs stay."
@@ -96,6 +111,11 @@ def check_and_run(upload: Upload) -> None:
     project = current_project() if "update" in st.query_params else None
     data = project.store.data() if project and _is_addition(project) else None
     existing = data.dataset if data else None
+    noted = partial(_note_destination, upload)
+    to = photo_check.Destination(project, existing, data.key if data else "", noted)
+    if (kind := photo_check.kind_of(upload, to)) != ANNOTATIONS:
+        photo_check.check_and_run(upload, kind, to)
+        return
     uses = upload_files.purposes(upload, existing.labels if existing else None)
     named = {str(file): use for file, use in uses.items()}
     outcome = _read(named, upload.choices.reading, existing, data.key if data else "")

@@ -44,26 +44,30 @@ def show(upload: Upload, uses: dict[Path, str], dataset: Dataset | None) -> None
     others.sort(key=lambda file: uses[file] != "annotations")
     for number, file in enumerate(others):
         with st.container(border=True, gap="xsmall"):
-            _heading(upload, file, uses[file])
+            heading(upload, file, uses[file], PURPOSES)
             if uses[file] != "ignore" and (number < _MAX_PREVIEWS or uses[file] != "annotations"):
                 with suppress(InputError):  # reading the job reports it
                     _first_rows(upload, file, uses[file], dataset)
     if pictures:
         text.faint(f"Pictures: {', '.join(pictures[:8])}{' and more' * (len(pictures) > 8)}")
+    offer_more(upload)
+
+
+def offer_more(upload: Upload) -> None:
     if more := st.file_uploader("Add files", accept_multiple_files=True, key=upload.token):
         larger = upload.with_files((file.name, file.getvalue()) for file in more)
         st.query_params["upload"] = larger.token
         st.rerun()
 
 
-def _heading(upload: Upload, file: Path, use: str) -> None:
+def heading(upload: Upload, file: Path, use: str, titles: dict[str, str]) -> None:
     change = partial(upload.choices.purposes.__setitem__, file.name)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text(file.name, width="stretch")
         stored(upload, st.selectbox, f"purpose-{file.name}", use, change)(
             "Use as",
-            PURPOSES,
-            format_func=PURPOSES.__getitem__,
+            titles,
+            format_func=titles.__getitem__,
             label_visibility="collapsed",
             width=260,
         )

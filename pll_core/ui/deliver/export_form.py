@@ -14,6 +14,7 @@ from pll_core.project.export_request import (
     REPORT,
     TABLES,
     TASKS,
+    XMP,
     Chosen,
     Request,
     chosen_items,
@@ -33,6 +34,7 @@ _FORMATS = {
     "jsonl": "JSON Lines",
     IMAGE_FOLDER: "Image folder, for torchvision",
     HUGGING_FACE: "Hugging Face dataset",
+    XMP: "XMP sidecars, for photo tools",
     TASKS: "Label Studio tasks",
     REPORT: "Report (HTML)",
 }
@@ -42,6 +44,8 @@ _CONTENTS = {
     "soft labels and metadata.",
     HUGGING_FACE: "A zip of a folder for `load_dataset`, with the items themselves, their labels, "
     "soft labels and metadata.",
+    XMP: "A zip with a small file for each photo, which holds its faces and their names. Unpack "
+    "it into the photos' folder. The photos themselves are not changed.",
     TASKS: "Tasks to import. Once they are annotated, add Label Studio's export on the Data page, "
     "and the votes land on these same items.",
     REPORT: "One page on the audit, the method, the annotators and what was read.",
@@ -59,7 +63,7 @@ def export(project: Project, run: int) -> None:
         Request(selector=selection.wanted_only(data, result)), len(result.labels)
     )
     outcome = st.container()
-    request = replace(request, format=_format(request))
+    request = replace(request, format=_format(request, result.dataset.photos is not None))
     downloads.check_possible(result.dataset, request)
     chosen = chosen_items(data, result, request)
     with outcome:
@@ -72,7 +76,7 @@ def export(project: Project, run: int) -> None:
         text.notes([outlook or "The pictures go out as their original files."])
     if request.format == TASKS:
         request = label_studio.options(chosen, request)
-    request = _columns(request)
+    request = request if request.format == XMP else _columns(request)
     if request.format in (*TABLES, *FOLDERS):
         wanted, ready = scores.options(project, run)
         if not ready:
@@ -110,8 +114,9 @@ def _which_items(request: Request, n_items: int) -> Request:
     return replace(request, min_confidence=least / 100 or None)
 
 
-def _format(request: Request) -> str:
+def _format(request: Request, of_photos: bool) -> str:
     offered = [name for name in _FORMATS if name in (*TABLES, TASKS) or not request.more_votes]
+    offered = [name for name in offered if name != XMP or of_photos]
     name = st.selectbox(
         "Format",
         offered,

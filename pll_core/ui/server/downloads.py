@@ -13,7 +13,7 @@ from starlette.responses import Response, StreamingResponse
 from pll_core.export.file_tree import Files, write_zip
 from pll_core.project import folders, workspace
 from pll_core.project.downloads import annotators_bytes, export
-from pll_core.project.export_request import FOLDERS, Request
+from pll_core.project.export_request import TREES, Request
 from pll_core.project.project import Project
 from pll_core.runtime.errors import InputError
 from pll_core.ui.server import plain_pages
@@ -30,7 +30,7 @@ def _export(project: Project, run: int, query: _Query) -> tuple[bytes | Files, s
     request = Request.of(query)
     made = export(project.review, run, request)
     part = f"-{len(made.chosen.rows)}-of-{len(made.chosen.result.fit.labels)}"
-    ending = f"-{request.format}.zip" if request.format in FOLDERS else f".{request.format}"
+    ending = f"-{request.format}.zip" if request.format in TREES else f".{request.format}"
     return made.content, part * bool(made.chosen.why) + ending
 
 
