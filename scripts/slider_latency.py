@@ -20,6 +20,7 @@ STEPS = 5
 SCREEN: ViewportSize = {"width": 1366, "height": 768}
 BOARD, TEXT = ".pll-board", "[data-testid=stText]"
 SLIDES = (
+    "lesson=0&part=2&photos=2",
     "lesson=1&p=0.3&r=1&epsilon=0.3",
     "lesson=2&round=2&p=0.5&r=1",
     "lesson=2&part=2&removed=2&C=0.1",
@@ -27,6 +28,12 @@ SLIDES = (
     "lesson=3&K=20&lambda=0.03",
     "lesson=4&company=0.3",
     "lesson=4&part=2&scrambled=0.3",
+    "lesson=5",
+    "lesson=5&part=2&width=0.07",
+    "lesson=5&part=3&round=2",
+    "lesson=6&careless=1&copiers=1",
+    "lesson=6&part=2&careless=1&copiers=1",
+    "lesson=6&part=3",
 )
 BARE_APP = """
 import streamlit as st
@@ -109,7 +116,7 @@ def main() -> None:
         url = servers.enter_context(serving(*APP))
         page, everything = browser.new_page(viewport=SCREEN), []
         for query in SLIDES:
-            page.goto(f"{url}/learn?{query}")
+            page.goto(f"{url}/learn?{query}&reveal=true")
             page.locator(f"{BOARD} svg").first.wait_for(timeout=120_000)
             page.get_by_role("slider").first.wait_for()
             warm_up(page, BOARD)

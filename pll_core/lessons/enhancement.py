@@ -1,10 +1,9 @@
 """PL-LE on the toy items: its graph, and the labels at each stage."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy import sparse
 
 from pll_core.lessons.toy import Toy, with_random_labels
 from pll_core.methods.base.problem import Fit
@@ -16,11 +15,16 @@ from pll_core.runtime.array_types import Indices, Matrix
 
 @dataclass(frozen=True, eq=False)
 class Enhancement:
-    """A PL-LE fit on the toy. `edges` holds each pair of neighbours in its graph once."""
+    """A PL-LE fit on the toy. `weights` are those of its graph, items x items."""
 
     toy: Toy
-    edges: Indices
+    weights: Matrix
     fit: Fit
+
+    @cached_property
+    def edges(self) -> Indices:
+        """Each pair of neighbours, once."""
+        return np.argwhere(np.triu(self.weights))
 
     @property
     def signs(self) -> Matrix:
@@ -46,6 +50,6 @@ class Enhancement:
 @lru_cache(maxsize=256)
 def enhance(p: float, r: int, neighbours: int, smoothing: float, draw: int) -> Enhancement:
     toy = with_random_labels(p, r, draw)
-    edges = np.transpose(sparse.triu(neighbour_graph(toy.points, neighbours)).nonzero())
+    weights = neighbour_graph(toy.points, neighbours).toarray()
     method = PlLe(neighbours=neighbours, smoothing=smoothing, scaling="none")
-    return Enhancement(toy, edges, method.fit(toy.problem, draw))
+    return Enhancement(toy, weights, method.fit(toy.problem, draw))

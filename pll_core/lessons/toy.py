@@ -1,4 +1,4 @@
-"""The simulated items that every lesson uses. Their true labels only score; no fit sees them."""
+"""The simulated points that most lessons use. Their true labels only score; no fit sees them."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -12,6 +12,7 @@ from pll_core.runtime.array_types import Indices, Mask, Matrix, Vector, one_hot
 LABELS = ("circle", "square", "diamond", "triangle")
 PARTNERS = np.array([1, 0, 3, 2])
 PER_LABEL = 20
+P, R = 0.7, 2  # the candidate sets that a slide starts from, or keeps if it has no slider for them
 EXTENT = np.array([3.0, 2.0])  # items lie within this of the origin
 GRID_SHAPE = (33, 49)
 GRID = np.dstack(

@@ -16,6 +16,7 @@ PAGES = {
     "deliver": ("Deliver", ":material/verified:"),
     "learn": ("Learn", ":material/school:"),
 }
+HANDOUT, NOTEBOOK = "course/handout.html", "course/notebook.ipynb"  # the files that Learn offers
 
 
 def page_named(name: str) -> st.Page:

@@ -7,8 +7,12 @@ from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 from sklearn.svm import LinearSVC
 
+from pll_core.data.outcomes import NONE
+from pll_core.lessons.album import album
+from pll_core.lessons.crowds import BUDGETS, mixed_crowd, purchase
 from pll_core.lessons.enhancement import enhance
 from pll_core.lessons.failures import scrambled, with_distractor
+from pll_core.lessons.leaving_out import plant, run_auto
 from pll_core.lessons.relabelling import removals, run
 from pll_core.lessons.toy import GRID, boundary, with_random_labels
 
@@ -96,3 +100,47 @@ def test_scrambling_moves_that_share_of_the_items_and_nothing_else(share):
     before, after = scrambled(0, 1), scrambled(share, 1)
     assert (before.points != after.points).any(axis=1).mean() == share
     assert_array_equal(before.candidates, after.candidates)
+
+
+@pytest.mark.parametrize("draw", [1, 2, 3])
+def test_the_storys_names_resolve_and_the_stranger_stays_unnamed(draw):
+    assert [len(album(count, draw).known) for count in (1, 2, 3, 6)] == [0, 2, 5, 5]
+    strangers = [face for face in album(6, draw).every_face if face.true == NONE]
+    assert [face.outcome for face in strangers] == [NONE, NONE]
+    assert all(face.outcome != NONE for face in album(6, draw).with_names().every_face)
+
+
+def test_the_pushes_on_an_item_add_up_to_its_influence():
+    found = run_auto(1)
+    for row in found.toy.ambiguous[::7]:
+        assert not found.pushes(row)[row].any()
+        assert_allclose(found.pushes(row).sum(axis=0), found.fit.influence[row], atol=0.05)
+    assert found.accuracy(0) == pytest.approx(found.toy.chance)
+
+
+@pytest.mark.parametrize("width", [0.05, 0.15, 1.0])
+def test_the_formula_for_leaving_an_item_out_equals_a_refit(width):
+    for row in run_auto(1).toy.ambiguous[::20]:
+        found = plant(row, width, 1)
+        assert_allclose(found.formula, found.refitted, atol=1e-3)
+        assert found.label != found.toy.truth[row]
+        assert found.fitted[found.label] > found.refitted[found.label]
+
+
+@pytest.mark.parametrize("draw", [1, 2])
+def test_the_model_finds_the_copiers_and_beats_the_vote(draw):
+    crowd = mixed_crowd(2, 3, draw)
+    (group,) = crowd.report.groups
+    assert [name in group.names for name in crowd.names] == crowd.of_kind("copier").tolist()
+    assert crowd.accuracy(crowd.model) > crowd.accuracy(crowd.majority) + 0.1
+    assert crowd.dataset.truth is None
+
+
+def test_a_purchase_adds_one_vote_to_as_many_items_as_it_pays_for():
+    bought = purchase(3, 1)
+    had = bought.before.votes >= 0
+    for crowds in (bought.chosen, bought.at_random):
+        for budget, crowd in zip(BUDGETS, crowds, strict=True):
+            more = (crowd.votes >= 0).sum(axis=1) - 3
+            assert (more.sum(), more.max()) == (budget, min(budget, 1))
+            assert_array_equal(crowd.votes[had], bought.before.votes[had])

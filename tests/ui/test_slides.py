@@ -9,12 +9,14 @@ from streamlit.testing.v1 import AppTest
 
 from pll_core.lessons.relabelling import run
 from pll_core.ui.learn import board
+from pll_core.ui.learn.controls import Share, Switch
+from pll_core.ui.learn.course import PLACES, Place
 
 
-def course():
-    from pll_core.ui.learn import course
+def stage():
+    from pll_core.ui.learn import stage
 
-    course.show(course.pick_slide())
+    stage.show()
 
 
 @pytest.fixture
@@ -25,30 +27,100 @@ def boards(monkeypatch):
 
 
 def opened(**query):
-    app = AppTest.from_function(course, default_timeout=120)
+    app = AppTest.from_function(stage, default_timeout=120)
     app.query_params.update({name: str(value) for name, value in query.items()})
     assert not app.run().exception
     return app
 
 
+def address(app):
+    return {name: "".join(value) for name, value in app.query_params.items()}
+
+
+def press(app, label):
+    assert not next(each for each in app.button if each.label == label).click().run().exception
+
+
+def plain(html):
+    return "".join(ElementTree.fromstring(f"<div>{html}</div>").itertext())
+
+
 def words(html):
-    return "".join(ElementTree.fromstring(f"<div>{html}</div>")[-1].itertext())
+    return "".join(ElementTree.fromstring(f"<div>{html}</div>")[-1][-1].itertext())
+
+
+def ends(control):
+    if isinstance(control, Share | Switch):
+        return type(control.default)(0), type(control.default)(1)
+    return control.values[0], control.values[-1]
+
+
+@pytest.mark.parametrize("place", PLACES, ids=str)
+def test_a_slide_asks_and_answers_at_every_end_of_its_controls(place):
+    slide, pictures = place.slide, set()
+    assert slide.notes
+    for values in product(*map(ends, slide.controls)):
+        before, after = (slide.view(1, revealed, *values) for revealed in (False, True))
+        question = after.question
+        assert before.question == question
+        assert question.text.endswith("?")
+        assert 0 <= question.right < len(set(question.options)) == len(question.options) > 1
+        assert before.pictures() != after.pictures()
+        for text in (after.finding, after.exercise.answer):
+            assert plain(text).endswith(".")
+        everything = before.pictures() + after.pictures() + after.finding + after.exercise.task
+        assert plain(everything)
+        assert not re.search(r"nan|inf\b", re.sub('href="[^"]*"', "", everything))
+        pictures.add(after.pictures())
+    assert len(pictures) > len(slide.controls)
+
+
+def test_next_reveals_and_moves_on_and_every_slide_keeps_its_settings(boards):
+    app = opened(lesson=1, p=0.3, draw=2)
+    assert "Predict" in boards[-1]
+    assert "pll-answer" not in boards[-1]
+    press(app, "Next")
+    assert "pll-answer" in boards[-1]
+    first = boards[-1]
+    press(app, "Next")
+    assert address(app) == {"lesson": "2", "draw": "2", "1.1.p": "0.3"}
+    app.slider[1].set_value(0.9).run()
+    press(app, "Back")
+    assert address(app) == {
+        "lesson": "1",
+        "draw": "2",
+        "p": "0.3",
+        "2.1.p": "0.9",
+        "reveal": "true",
+    }
+    assert boards[-1] == first
+
+
+def test_the_lecture_stops_at_both_ends(boards):
+    for query, button in (
+        ({"lesson": "0"}, "Back"),
+        (PLACES[-1].link() | {"reveal": "true"}, "Next"),
+    ):
+        press(app := opened(**query), button)
+        assert address(app) == query
 
 
 @pytest.mark.parametrize(
-    ("lesson", "part"), [(1, 1), (2, 1), (2, 2), (2, 3), (3, 1), (4, 1), (4, 2)]
+    ("query", "place"),
+    [
+        ({}, "0.1"),
+        ({"project": "job"}, "0.1"),
+        ({"p": "0.3"}, "1.1"),
+        ({"reveal": "true"}, "1.1"),
+        ({"draw": "2"}, "1.1"),
+        ({"lesson": "0", "draw": "2"}, "0.1"),
+        ({"lesson": "4", "part": "2"}, "4.2"),
+        ({"lesson": "4", "part": "3"}, "4.1"),
+        ({"lesson": "seven", "part": "2"}, "0.1"),
+    ],
 )
-def test_a_slide_draws_at_every_end_of_its_sliders(boards, lesson, part):
-    app = opened(lesson=lesson, part=part)
-    ends = {s.key: (type(s.value)(s.min), type(s.value)(s.max)) for s in app.slider}
-    ends |= {s.key: (float(s.options[0]), float(s.options[-1])) for s in app.select_slider}
-    for values in product(*ends.values()):
-        for slider, value in zip([*app.slider, *app.select_slider], values, strict=True):
-            slider.set_value(value)
-        assert not app.run().exception
-        assert words(boards[-1]).endswith(".")
-        assert not re.search(r"nan|inf\b", re.sub('href="[^"]*"', "", boards[-1]))
-    assert len(set(boards)) > len(ends)
+def test_the_course_opens_with_the_story_unless_a_link_says_otherwise(query, place):
+    assert str(Place.of(query)) == place
 
 
 @pytest.mark.parametrize(
@@ -65,19 +137,26 @@ def test_a_slide_draws_at_every_end_of_its_sliders(boards, lesson, part):
         ({"lesson": 4, "mutual": "false"}, "Square is a candidate of 100% of the circles"),
         ({"lesson": 4, "part": 2, "method": "auto"}, "set them aside"),
         ({"lesson": 4, "part": 2, "scrambled": 0.0}, "sound for 100% of the items"),
+        ({"lesson": 0, "photos": 1}, "cannot tell who this is"),
+        ({"lesson": 0}, "and that is right"),
+        ({"lesson": 0, "part": 2, "photos": 6}, "without a name in 2 of 2 photos"),
+        ({"lesson": 0, "part": 3}, "for nobody in the caption"),
+        ({"lesson": 6, "careless": 0, "copiers": 0}, "singles nobody out"),
+        ({"lesson": 6}, "as 1 voice, since they answer alike"),
     ],
 )
 def test_the_finding_follows_the_settings(boards, query, said):
-    opened(**query)
+    opened(reveal="true", **query)
     assert said in words(boards[-1])
 
 
 def test_a_rounds_moves_add_up_to_the_next_rounds_accuracy(boards):
-    opened(lesson=2)
-    _, right, moved, mended, spoilt, other = map(int, re.findall(r"\d+", words(boards[-1])))
+    opened(lesson=2, reveal="true")
+    _, right, moved, mended, spoilt, other, left = map(int, re.findall(r"\d+", words(boards[-1])))
     now, following = run(0.7, 2, "leave-one-out", 1).accuracies[:2]
     assert (right, moved) == (round(100 * now), mended + spoilt + other)
     assert (mended - spoilt) / 80 == pytest.approx(following - now)
+    assert left == round(80 * following)
 
 
 @pytest.mark.parametrize(
@@ -87,9 +166,11 @@ def test_a_rounds_moves_add_up_to_the_next_rounds_accuracy(boards):
         (1, {"p": "nan", "r": "4", "epsilon": "inf", "part": "2", "draw": "1e9"}),
         (3, {"K": "400", "lambda": "-1", "item": "57"}),
         (4, {"company": "", "method": "svm", "part": "0"}),
+        (0, {"photos": "3", "face": "<b>", "6.1.copiers": "9"}),
+        (6, {"careless": "-1", "copiers": "2.5"}),
     ],
 )
 def test_values_that_a_control_cannot_take_give_its_default(boards, lesson, bad):
     opened(lesson=lesson)
-    opened(lesson=lesson, **bad)
+    assert address(opened(lesson=lesson, **bad)) == {"lesson": str(lesson)}
     assert boards[0] == boards[1]

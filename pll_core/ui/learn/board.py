@@ -1,39 +1,29 @@
-"""Where a slide's pictures and finding appear.
+"""Where a slide's pictures, question and finding appear.
 
 They are SVG, swapped in place. Streamlit rebuilds a Plotly chart whenever its figure changes, which
 flickers and takes about four times a bare rerun, and `st.html` strips SVG.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from pathlib import Path
 
 import streamlit as st
+
+from pll_core.ui.learn.slide import View
 
 _component = st.components.v2.component(
     "lesson_board",
     html='<div class="pll-board"></div>',
-    js="""export default ({ data, parentElement }) => {
-      parentElement.querySelector(".pll-board").innerHTML = data.html;
-    };""",
+    js=Path(__file__).with_name("board.js").read_text(encoding="utf-8"),
     isolate_styles=False,
 )
 
 
-@dataclass(frozen=True)
-class Slide:
-    """One slide. `body` takes the random draw's number; `formulas` maps plain words to LaTeX."""
-
-    title: str
-    intro: str
-    body: Callable[[int], None]
-    formulas: dict[str, str]
-
-
-def panel(heading: str, *parts: str) -> str:
-    return f"<header>{heading}</header>{''.join(parts)}"
-
-
-def show(left: str, right: str, finding: str) -> None:
-    note = f'<div class="pll-note" role="status">{finding}</div>'
-    html = f"<section>{left}</section><section>{right}</section>{note}"
-    _component(key="lesson-board", data={"html": html})
+def show(view: View, revealed: bool) -> None:
+    question = view.question
+    if revealed:
+        answer = f'<p>{question.text} <b class="pll-answer">{question.answer}</b></p>'
+        words = f'<div class="pll-note" role="status">{answer}<p>{view.finding}</p></div>'
+    else:
+        asked = f"<small>Predict</small><p>{question.text}</p>{question.choices()}"
+        words = f'<div class="pll-question" role="status">{asked}</div>'
+    _component(key="lesson-board", data={"html": view.pictures() + words})

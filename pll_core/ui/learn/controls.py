@@ -1,77 +1,118 @@
-"""Controls whose values live in the address. A value there that they cannot take is dropped."""
+"""The kinds of control that a slide can have, and how each reads its value from an address."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from typing import Any, TypeVar
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
-from pll_core.ui import address
-
-# The candidate sets that a slide starts from, or keeps if it has no slider for them.
-P, R = 0.7, 2
-# Every slide's parameters. Going to another slide removes them, so each starts from its defaults.
-NAMES = (
-    "p", "r", "epsilon", "reveal", "round", "removed", "C", "until", "item", "K", "lambda",
-    "company", "method", "mutual", "scrambled",
-)  # fmt: skip
-
-_Value = TypeVar("_Value")
+from pll_core.lessons.toy import P, R, with_random_labels
 
 
-def _tied(
-    name: str, default: _Value, read: Callable[[str], _Value | None], limit: object = ""
-) -> dict[str, Any]:
-    """The keywords that tie a widget of this slide to a parameter. `read` parses its text."""
-    assert name in NAMES
+@dataclass(frozen=True)
+class Control(ABC):
+    """`name` is its parameter in the address."""
 
-    def written(value: object) -> str | None:
-        if value == default:
+    name: str
+    label: str
+    help: str
+    default: Any
+
+    @abstractmethod
+    def parse(self, text: str) -> Any:
+        """The value that `text` stands for. Raises `ValueError` if the control cannot take it."""
+
+    @abstractmethod
+    def widget(self, **tied: Any) -> Any: ...
+
+    def read(self, text: str | None) -> Any:
+        try:
+            return self.parse(text or "")
+        except ValueError:
+            return self.default
+
+    def written(self, value: Any) -> str | None:
+        if value == self.default:
             return None
         return f"{value:g}" if isinstance(value, float) else str(value).lower()
 
-    value = None
-    with suppress(ValueError):
-        value = read(address.get(name) or "")
-    value = default if value is None else value
-    address.put(**{name: written(value)})
-    slide = f"-{address.get('lesson')}-{address.get('part')}-{limit}"
-    return address.control(name, value, written, variant=slide)
+    def in_words(self, value: Any) -> str:
+        return f"{value:g}"
 
 
-def share(label: str, key: str, default: float, step: float, help: str) -> float:
-    tied = _tied(key, default, lambda text: float(text) if 0 <= float(text) <= 1 else None)
-    return round(st.slider(label, 0.0, 1.0, step=step, format="percent", help=help, **tied), 2)
+@dataclass(frozen=True)
+class Share(Control):
+    step: float = 0.05
+
+    def parse(self, text: str) -> float:
+        if not 0 <= float(text) <= 1:
+            raise ValueError(text)
+        return round(float(text), 2)
+
+    def widget(self, **tied: Any) -> float:
+        return round(st.slider(self.label, 0.0, 1.0, step=self.step, format="percent", **tied), 2)
+
+    def in_words(self, value: float) -> str:
+        return f"{value:.0%}"
 
 
-def count(label: str, key: str, default: int, most: int, help: str) -> int:
-    tied = _tied(key, default, lambda text: int(text) if 1 <= int(text) <= most else None, most)
-    return st.slider(label, 1, most, help=help, **tied)
+@dataclass(frozen=True)
+class Count(Control):
+    values: range
+
+    def parse(self, text: str) -> int:
+        return self.values[self.values.index(int(text))]
+
+    def widget(self, **tied: Any) -> int:
+        return st.slider(self.label, self.values[0], self.values[-1], step=self.values.step, **tied)
 
 
-def among(label: str, key: str, default: float, values: Sequence[float], help: str) -> float:
-    tied = _tied(key, default, lambda text: values[values.index(float(text))])
-    return st.select_slider(label, values, format_func="{:g}".format, help=help, **tied)
+@dataclass(frozen=True)
+class Among(Control):
+    values: Sequence[float]
+
+    def parse(self, text: str) -> float:
+        return self.values[self.values.index(float(text))]
+
+    def widget(self, **tied: Any) -> float:
+        return st.select_slider(self.label, self.values, format_func="{:g}".format, **tied)
 
 
-def one_of(label: str, key: str, options: Sequence[str], help: str) -> str:
-    tied = _tied(key, options[0], lambda text: options[options.index(text)])
-    return st.radio(label, options, help=help, horizontal=True, **tied)
+@dataclass(frozen=True)
+class OneOf(Control):
+    values: Sequence[str]
+
+    def parse(self, text: str) -> str:
+        return self.values[self.values.index(text)]
+
+    def widget(self, **tied: Any) -> str:
+        return st.radio(self.label, self.values, horizontal=True, **tied)
+
+    def in_words(self, value: str) -> str:
+        return value
 
 
-def switch(label: str, key: str, default: bool, help: str) -> bool:
-    tied = _tied(key, default, lambda text: {"true": True, "false": False}.get(text.lower()))
-    return st.toggle(label, help=help, **tied)
+class Switch(Control):
+    def parse(self, text: str) -> bool:
+        return bool(("false", "true").index(text.lower()))
+
+    def widget(self, **tied: Any) -> bool:
+        return st.toggle(self.label, **tied)
+
+    def in_words(self, value: bool) -> str:
+        return "on" if value else "off"
 
 
-def p() -> float:
-    return share("Ambiguous items (p)", "p", P, 0.05, "The share of items that get false labels.")
-
-
-def r() -> int:
-    return count("False labels each (r)", "r", R, 3, "How many an ambiguous item gets.")
-
-
-def item(default: int, most: int) -> int:
-    """The place of an item among the ambiguous ones."""
-    return count("Item", "item", default, most, "The ambiguous items, from left to right.") - 1
+REVEAL = Switch("reveal", "Reveal", "Shows the answer. No method ever sees the true labels.", False)
+AMBIGUOUS = Share("p", "Ambiguous items (p)", "The share of items that get false labels.", P)
+FALSE_LABELS = Count(
+    "r", "False labels each (r)", "How many an ambiguous item gets.", R, range(1, 4)
+)
+ITEM = Count(
+    "item",
+    "Item",
+    "The ambiguous items, from left to right.",
+    12,
+    range(1, len(with_random_labels(P, R, 1).ambiguous) + 1),
+)

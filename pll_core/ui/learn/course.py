@@ -1,77 +1,81 @@
-"""The lessons in order, and the frame in which one slide is shown."""
+"""The lessons in order, and what an address says about them.
 
-from collections.abc import Sequence
-from pathlib import Path
+An address holds a whole lecture. The settings of the slide that is shown have their plain names,
+such as `p`. Those of any other slide follow its number, as in `2.1.p`.
+"""
 
-import streamlit as st
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
-from pll_core.ui import address
-from pll_core.ui.learn import controls, failures, partial_labels, pl_le, pll_if
-from pll_core.ui.learn.board import Slide
+from pll_core.ui.learn import auto, crowds, failures, partial_labels, pl_le, pll_if, story
+from pll_core.ui.learn.controls import REVEAL, Count
+from pll_core.ui.learn.slide import Slide
 
-LESSONS: dict[str, Sequence[Slide]] = {
-    "Partial labels": [partial_labels.SLIDE],
-    "PLL-IF": pll_if.SLIDES,
-    "PL-LE": [pl_le.SLIDE],
-    "When it fails": failures.SLIDES,
+Query = Mapping[str, str]
+
+# A lesson's number is its index. Links name it, so new lessons go at the end.
+LESSONS: Sequence[tuple[str, Sequence[Slide]]] = (
+    ("Who is who?", story.SLIDES),
+    ("Partial labels", [partial_labels.SLIDE]),
+    ("PLL-IF", pll_if.SLIDES),
+    ("PL-LE", [pl_le.SLIDE]),
+    ("When it fails", failures.SLIDES),
+    ("The default, auto", auto.SLIDES),
+    ("Crowds", crowds.SLIDES),
+)
+DRAW = Count("draw", "Draw again", "New simulated data and a new start.", 1, range(1, 1000))
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a slide stands in the course. Parts count from 1."""
+
+    lesson: int
+    part: int
+
+    @classmethod
+    def of(cls, query: Query) -> "Place":
+        """The slide that an address shows. Links to lesson 1 may give its settings alone."""
+        own = (REVEAL, DRAW, *partial_labels.SLIDE.controls)
+        usual = str(int(any(control.name in query for control in own)))
+        parts = [place for place in PLACES if str(place.lesson) == query.get("lesson", usual)]
+        first = parts[0] if parts else cls(int(usual), 1)
+        return next((place for place in parts if str(place.part) == query.get("part")), first)
+
+    def __str__(self) -> str:
+        return f"{self.lesson}.{self.part}"
+
+    @property
+    def slide(self) -> Slide:
+        return LESSONS[self.lesson][1][self.part - 1]
+
+    def link(self) -> dict[str, str]:
+        return {"lesson": str(self.lesson)} | ({"part": str(self.part)} if self.part > 1 else {})
+
+    def values(self, query: Query) -> list[Any]:
+        """The value of each of the slide's controls. One that it cannot take gives its default."""
+        prefix = "" if self == Place.of(query) else f"{self}."
+        return [control.read(query.get(prefix + control.name)) for control in self.slide.controls]
+
+
+PLACES = [
+    Place(lesson, part)
+    for lesson, (_, slides) in enumerate(LESSONS)
+    for part in range(1, len(slides) + 1)
+]
+NAMES = {"lesson", "part", REVEAL.name, DRAW.name} | {
+    prefix + control.name
+    for place in PLACES
+    for control in place.slide.controls
+    for prefix in ("", f"{place}.")
 }
-_STYLE = Path(__file__).with_name("board.css")
-_DRAWS = 999
 
 
-def _linked(name: str, most: int) -> int:
-    """A number from 1 to `most` in the address. Anything else there is dropped, and counts as 1."""
-    number = next((n for n in range(2, most + 1) if str(n) == address.get(name)), 1)
-    address.put(**{name: _written(number)})
-    return number
-
-
-def _written(number: int) -> str | None:
-    return None if number == 1 else str(number)
-
-
-def _choose(name: str, titles: Sequence[str], resets: Sequence[str], variant: str = "") -> int:
-    """Show a choice of `titles` and return its index. The address holds a number, not the title."""
-    number = _linked(name, len(titles))
-    if len(titles) > 1:
-        st.segmented_control(
-            name.capitalize(),
-            range(1, len(titles) + 1),
-            format_func=lambda number: titles[number - 1],
-            required=True,
-            label_visibility="collapsed",
-            **address.control(name, number, _written, resets, variant),
-        )
-    return number - 1
-
-
-def pick_slide() -> Slide:
-    titles = [f"{number} · {title}" for number, title in enumerate(LESSONS, 1)]
-    lesson = _choose("lesson", titles, ("part", *controls.NAMES))
-    slides = list(LESSONS.values())[lesson]
-    return slides[_choose("part", [slide.title for slide in slides], controls.NAMES, f"-{lesson}")]
-
-
-def pick_draw() -> int:
-    draw = _linked("draw", _DRAWS)
-    st.button(
-        "Draw again",
-        icon=":material/casino:",
-        help=f"New random false labels and a new start. This is draw {draw}.",
-        type="tertiary",
-        on_click=lambda: address.put(draw=_written(draw % _DRAWS + 1)),
-    )
-    return draw
-
-
-def show(slide: Slide) -> None:
-    st.html(_STYLE)
-    with st.container(horizontal=True, vertical_alignment="center", key="intro"):
-        st.markdown(slide.intro, width="stretch")
-        draw = pick_draw()
-    pictures, formulas = st.columns([2.75, 1], gap="medium")
-    with pictures:
-        st.fragment(slide.body)(draw)
-    with formulas, st.container(border=True, key="formulas"):
-        steps = (f"{words}\n\n$$\n{latex}\n$$" for words, latex in slide.formulas.items())
-        st.markdown("\n\n".join(steps))
+def lecture_at(shown: Place, query: Query) -> dict[str, str]:
+    """The address of the same lecture at this slide, before its reveal."""
+    found = {DRAW.name: DRAW.written(DRAW.read(query.get(DRAW.name)))}
+    for place in sorted(PLACES, key=lambda place: place != shown):
+        for control, value in zip(place.slide.controls, place.values(query), strict=True):
+            found[f"{place}." * (place != shown) + control.name] = control.written(value)
+    return shown.link() | {name: text for name, text in found.items() if text is not None}

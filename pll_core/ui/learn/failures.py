@@ -1,33 +1,45 @@
 """Lesson 4: when it fails."""
 
 import numpy as np
-import streamlit as st
 
 from pll_core.lessons.failures import LEVELS, METHODS, Outcome, distractor_sweep, scrambling_sweep
-from pll_core.methods.base.method import Method
-from pll_core.ui.learn import board, controls, plane, plots, svg
+from pll_core.methods.auto import Auto
+from pll_core.ui.learn import controls, plane, plots, svg
+from pll_core.ui.learn.slide import Exercise, Question, Slide, View, panel, points
 from pll_core.ui.widgets.text import percent
 
-_GAP = 0.1  # between expected and real accuracy; less than this is within the luck of one draw
+_GAP = 10  # points between expected and real accuracy that are within the luck of one draw
 _CONFIDENCE = {
     "A method's confidence is the share that it expects to get right.": (
         r"\tfrac1n \textstyle\sum_i \max_c P_{ic}"
     )
 }
+_METHOD = controls.OneOf(
+    "method", "Method", "The method of lesson 2, or PLL Studio's default.", "PLL-IF", list(METHODS)
+)
+_COMPANY = controls.Share(
+    "company",
+    "Partner's share (ε)",
+    "How often the false label is the true label's partner.",
+    1.0,
+    LEVELS[1],
+)
+_SCRAMBLED = controls.Share(
+    "scrambled",
+    "Items moved to a random place",
+    "They trade places, and keep their candidates.",
+    1.0,
+    LEVELS[1],
+)
 
 
-def _method() -> Method:
-    meaning = "The method of lesson 2, or PLL Studio's default."
-    return METHODS[controls.one_of("Method", "method", list(METHODS), meaning)]
-
-
-def _level(label: str, key: str, meaning: str) -> int:
-    """A slider over `LEVELS`. Returns the nearest level's index, as a URL may hold any share."""
-    return round(controls.share(label, key, 1.0, LEVELS[1], meaning) / LEVELS[1])
+def _level(share: float) -> int:
+    """The index of the nearest of `LEVELS`, as an address may hold any share."""
+    return round(share / LEVELS[1])
 
 
 def _scored(outcome: Outcome) -> str:
-    gap = outcome.confidence - outcome.accuracy
+    gap = points(outcome.confidence) - points(outcome.accuracy)
     warning = ": it is wrong without knowing it" if gap > _GAP else ""
     return (
         f"The method gets <b>{outcome.accuracy:.0%}</b> right and expects "
@@ -64,8 +76,12 @@ def scrambling_finding(outcome: Outcome, share: float) -> str:
     )
 
 
-def _show(sweep: list[Outcome], now: int, across: str, finding: str) -> None:
-    outcome, field = sweep[now], sweep[now].field
+def _panels(sweep: list[Outcome], now: int, across: str, revealed: bool) -> list[str]:
+    outcome = sweep[now]
+    if not revealed:
+        picture = plane.plane("Items and their candidates", plane.candidates(outcome.toy))
+        return [panel("What the method is given", picture)]
+    field = outcome.field
     model = [] if field is None else [plane.regions(field), plane.border(field)]
     marks = plane.labelled(outcome.toy, outcome.fit.labels)
     entries = plane.WRONG_KEY | ({"decision boundary": svg.swatch(width=1.5)} if model else {})
@@ -74,49 +90,88 @@ def _show(sweep: list[Outcome], now: int, across: str, finding: str) -> None:
         "confidence": [each.confidence for each in sweep],
     }
     axis = plots.Axis(across, LEVELS[::2], ".0%")
-    board.show(
-        board.panel(
+    return [
+        panel(
             "The labels that the method ends with",
             plane.plane("Items and their final labels", *model, marks),
             svg.key(entries),
         ),
-        board.panel(
+        panel(
             "What it gets right, and what it expects",
-            plots.shares_over(axis, LEVELS, series, outcome.toy.chance, now),
+            plots.shares_over(axis, LEVELS, series, {"guessing": outcome.toy.chance}, now),
         ),
-        finding,
+    ]
+
+
+def _distractor_exercise(outcome: Outcome) -> Exercise:
+    listed, gamma = outcome.toy.candidates[outcome.toy.truth != 1, 1], Auto().distractor_weight
+    rate = listed.mean()
+    return Exercise(
+        f"Square is a false candidate of {listed.sum()} of the {len(listed)} items that are not "
+        f"squares. What is its rate ρ, and what weight does that give it with γ = {gamma:g}?",
+        f"ρ = {listed.sum()} / {len(listed)} = <b>{rate:.2f}</b>, and the weight is "
+        f"({len(listed) - listed.sum()} / {listed.sum()})<sup>{gamma:g}</sup> = "
+        f"<b>{((1 - rate) / rate) ** gamma:.2f}</b>. A weight helps only where it differs from "
+        "those of the other candidates. The method has no true labels, so it must estimate ρ.",
     )
 
 
-def _distractor(draw: int) -> None:
-    columns = st.columns([2, 1, 1], gap="medium", vertical_alignment="center")
-    label = "Partner's share (ε)"
-    with columns[0]:
-        meaning = "How often the false label is the true label's partner."
-        now = _level(label, "company", meaning)
-    with columns[1]:
-        method = _method()
-    with columns[2]:
-        meaning = "On: all four labels pair up. Off: only circles have a partner, the square."
-        mutual = controls.switch("Both ways", "mutual", True, meaning)
-    sweep = distractor_sweep(method, mutual, draw)
-    _show(sweep, now, label, distractor_finding(sweep[now]))
+def _distractor(draw: int, revealed: bool, company: float, method: str, mutual: bool) -> View:
+    sweep, now = distractor_sweep(METHODS[method], mutual, draw), _level(company)
+    outcome = sweep[now]
+    question = Question.about_share(
+        f"{method} expects to get {percent(outcome.confidence)} right. What does it really get?",
+        outcome.accuracy,
+        (35, 65, 85),
+    )
+    panels = _panels(sweep, now, _COMPANY.label, revealed)
+    return View(panels, question, distractor_finding(outcome), _distractor_exercise(outcome))
 
 
-def _features(draw: int) -> None:
-    columns, label = st.columns(2, gap="medium"), "Items moved to a random place"
-    with columns[0]:
-        now = _level(label, "scrambled", "They trade places, and keep their candidates.")
-    with columns[1]:
-        sweep = scrambling_sweep(_method(), draw)
-    _show(sweep, now, label, scrambling_finding(sweep[now], LEVELS[now]))
+def _confidence_exercise(outcome: Outcome) -> Exercise:
+    total = len(outcome.toy.truth)
+    return Exercise(
+        f"The method's mean confidence on the {total} items is {outcome.confidence:.3f}. How many "
+        "wrong labels does it expect? Compare that with the crosses in the picture. How could you "
+        "check a confidence on your own data, where nobody draws the crosses?",
+        f"It expects {total} × (1 − {outcome.confidence:.3f}) = "
+        f"<b>{total * (1 - outcome.confidence):.1f}</b> wrong labels, and has "
+        f"<b>{total * (1 - outcome.accuracy):.0f}</b>. On your own data, have a person check a "
+        "random sample of the items.",
+    )
+
+
+def _features(draw: int, revealed: bool, scrambled: float, method: str) -> View:
+    sweep, now = scrambling_sweep(METHODS[method], draw), _level(scrambled)
+    outcome = sweep[now]
+    question = Question.about_share(
+        f"{LEVELS[now]:.0%} of the items have been moved. How sure of its labels will {method} be, "
+        "on average?",
+        outcome.confidence,
+        (60, 75, 90),
+    )
+    panels, finding = (
+        _panels(sweep, now, _SCRAMBLED.label, revealed),
+        scrambling_finding(outcome, LEVELS[now]),
+    )
+    return View(panels, question, finding, _confidence_exercise(outcome))
 
 
 SLIDES = (
-    board.Slide(
+    Slide(
         "A constant distractor",
         "Every item has one false label. When it is **always the same partner**, the wrong answer "
         "explains the candidates as well as the right one.",
+        (
+            _COMPANY,
+            _METHOD,
+            controls.Switch(
+                "mutual",
+                "Both ways",
+                "On: all four labels pair up. Off: only circles have a partner, the square.",
+                True,
+            ),
+        ),
         _distractor,
         {
             "The partner $l$ accompanies the true label $y$ this often.": (
@@ -131,11 +186,22 @@ SLIDES = (
             ),
             **_CONFIDENCE,
         },
+        (
+            "Think of two people who are only ever photographed together. Any number of photos "
+            "will tell their faces apart, and none will tell you which name is whose.",
+            "With **ε** at 100% and **Both ways** on, each pair of names is a toss of a coin. "
+            "Press **Draw again** a few times, and compare how far the accuracy and the "
+            "confidence move.",
+            "Turn **Both ways** off and choose **auto**. Squares now appear without circles, "
+            "which is a clue. Ask what the cheapest cure for the first case would be: a person "
+            "who labels one item of each pair.",
+        ),
     ),
-    board.Slide(
+    Slide(
         "Useless features",
         "Every item has two candidates. These methods assume that **similar items share a label**. "
         "Scramble the items' places, and that stops being true.",
+        (_SCRAMBLED, _METHOD),
         _features,
         {
             "If the features $x$ say nothing of the label, they add nothing to the candidates.": (
@@ -150,5 +216,14 @@ SLIDES = (
             ),
             **_CONFIDENCE,
         },
+        (
+            "The candidates are as good as ever here. Only the link between an item's place and "
+            "its label is broken, as with a face model that was given the wrong crops.",
+            "When every item has been moved, no method can expect to beat guessing. What matters "
+            "is whether the method says so, because a user sees the confidence and never the "
+            "accuracy.",
+            "Switch **Method**, and compare the gap between the two lines. With only 80 items a "
+            "lucky pattern can pass for a real one, so show more than one draw.",
+        ),
     ),
 )

@@ -1,22 +1,23 @@
 """Lesson 1: what a partial label is."""
 
 import numpy as np
-import streamlit as st
 
 from pll_core.lessons.toy import LABELS, Toy, with_partners, with_random_labels
 from pll_core.runtime.array_types import one_hot
-from pll_core.ui.learn import board, controls, plane, plots, svg
+from pll_core.runtime.errors import counted
+from pll_core.ui.learn import controls, plane, plots, svg
+from pll_core.ui.learn.slide import Exercise, Question, Slide, View, panel, points
 
 
-def _side(heading: str, toy: Toy, reveal: bool) -> str:
-    false = ~one_hot(toy.truth, len(LABELS)) & reveal
+def _side(heading: str, toy: Toy, revealed: bool) -> str:
+    false = ~one_hot(toy.truth, len(LABELS)) & revealed
     picture = plane.plane("Items and their candidates", plane.candidates(toy, hollow=false))
-    words = (
-        f"<b>{len(toy.ambiguous)} of {len(toy.truth)}</b> items are ambiguous. Guessing among "
-        f"the candidates gets <b>{toy.chance:.0%}</b> of all items right."
-    )
+    words = f"<b>{len(toy.ambiguous)} of {len(toy.truth)}</b> items are ambiguous."
+    if not revealed:
+        return panel(heading, picture, f"<div>{words}</div>")
+    words += f" Guessing gets <b>{toy.chance:.0%}</b> of all items right. False labels are hollow."
     beside = f'<div class="pll-beside">{plots.cooccurrence(toy)}<div>{words}</div></div>'
-    return board.panel(heading, picture, beside)
+    return panel(heading, picture, beside)
 
 
 def _max_cooccurrence(toy: Toy) -> float:
@@ -35,33 +36,48 @@ def finding(left: Toy, right: Toy) -> str:
     return f"{measured} So among the items of one label, that label is the commonest candidate."
 
 
-def _body(draw: int) -> None:
-    columns = st.columns(4, gap="medium", vertical_alignment="center")
-    with columns[0]:
-        p = controls.p()
-    with columns[1]:
-        r = controls.r()
-    with columns[2]:
-        meaning = "How often the false label is the true label's partner."
-        epsilon = controls.share("Partner's share (ε)", "epsilon", 0.7, 0.05, meaning)
-    with columns[3]:
-        meaning = "Draws the false candidates hollow. A method never sees this."
-        reveal = controls.switch("Reveal the truth", "reveal", False, meaning)
-    left, right = with_random_labels(p, r, draw), with_partners(epsilon, draw)
-    pairs = [svg.picture(name, 14, [svg.shape(c, 7, 7)], 14) for c, name in enumerate(LABELS)]
-    partners = "{}{} and {}{}".format(*(f'<i class="pll-inline">{mark}</i>' for mark in pairs))
-    board.show(
-        _side("False labels at random (p and r)", left, reveal),
-        _side(f"One false label each (ε). Partners: {partners}", right, reveal),
-        finding(left, right),
+def _exercise(toy: Toy, r: int) -> Exercise:
+    total, ambiguous = len(toy.truth), len(toy.ambiguous)
+    return Exercise(
+        f"On the left, {ambiguous} of the {total} items have {counted(r, 'false label')} beside "
+        "the true one, and the rest have only the true one. If every item takes one of its "
+        "candidates at random, how many items do you expect to be right?",
+        f"{total - ambiguous} + {ambiguous} / {r + 1} = <b>{toy.chance * total:.1f}</b> items, "
+        f"which is {toy.chance:.0%}.",
     )
 
 
-SLIDE = board.Slide(
+def _view(draw: int, revealed: bool, p: float, r: int, epsilon: float) -> View:
+    left, right = with_random_labels(p, r, draw), with_partners(epsilon, draw)
+    partners = "{}{} and {}{}".format(*map(svg.inline, range(len(LABELS))))
+    panels = [
+        _side("False labels at random (p and r)", left, revealed),
+        _side(f"One false label each (ε). Partners: {partners}", right, revealed),
+    ]
+    question = Question.about_gap(
+        "Every item takes a random candidate. On which side are more items right?",
+        ["On the left", "It makes no difference", "On the right"],
+        points(right.chance) - points(left.chance),
+        0,
+    )
+    return View(panels, question, finding(left, right), _exercise(left, r))
+
+
+SLIDE = Slide(
     "Candidates",
     "Every item is truly a circle, square, diamond or triangle, and similar items lie close. "
     "A **partial label** is a set of candidates, here in a ring, of which one is true.",
-    _body,
+    (
+        controls.AMBIGUOUS,
+        controls.FALSE_LABELS,
+        controls.Share(
+            "epsilon",
+            "Partner's share (ε)",
+            "How often the false label is the true label's partner.",
+            0.7,
+        ),
+    ),
+    _view,
     {
         "The true label $y$ hides in the candidate set $S$.": r"y_i \in S_i",
         "A share $p$ of the items gets $r$ false labels. The rest keep only the true one.": (
@@ -77,4 +93,14 @@ SLIDE = board.Slide(
             r"\max_{l \ne y}\, P(l \in S \mid y) < 1"
         ),
     },
+    (
+        "This is the story again, with the faces taken away. A point is a face, its place is what "
+        "the face looks like, and its ring holds the names in the caption.",
+        "Before the reveal, point at a ring and ask which of its candidates is true. People look "
+        "at the neighbours without being told to, and every method in this course does the same.",
+        "Guessing depends only on the sizes of the sets. Keep its score in mind, because the later "
+        "charts draw it as a dotted line.",
+        "After the reveal, raise **ε** to 100%. The sets on the right get no larger, but circle "
+        "and square now always come together. Lesson 4 shows what that does to a method.",
+    ),
 )

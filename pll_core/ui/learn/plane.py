@@ -68,6 +68,12 @@ def labelled(toy: Toy, labels: Indices, *, mark_wrong: bool = True) -> str:
     return shapes + svg.stroke(crosses, width=1.6)
 
 
+def relative(values: Matrix) -> Matrix:
+    """Sizes for `candidates`: each value as a share of its item's largest."""
+    positive = np.maximum(values, 0) + 1e-9
+    return positive / positive.max(axis=1, keepdims=True)
+
+
 def candidates(toy: Toy, hollow: Mask | None = None, sizes: Matrix | None = None) -> str:
     """Each item's candidates, ringed if there are several. `sizes` run from 0 to 1."""
     rings, paths = "", dict[tuple[int, bool], str]()

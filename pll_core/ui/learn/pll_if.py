@@ -1,22 +1,23 @@
 """Lesson 2: PLL-IF round by round, against retraining, and with the rule as printed."""
 
 import numpy as np
-import streamlit as st
 
 from pll_core.lessons.relabelling import METHOD, REMOVALS, Removals, Run, removals, run
-from pll_core.lessons.toy import LABELS
+from pll_core.lessons.toy import LABELS, P, R
 from pll_core.methods.pll_if.rules import RULES
 from pll_core.numerics.probability import argmax_mask
+from pll_core.runtime.array_types import Vector
 from pll_core.runtime.errors import counted
-from pll_core.ui.learn import board, controls, plane, plots, svg
+from pll_core.ui.learn import controls, plane, plots, svg
+from pll_core.ui.learn.slide import Exercise, Question, Slide, View, listed, panel, points
 from pll_core.ui.widgets.theme import ACCENT, MUTED, WARNING
 
 _COSTS = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 
 
-def _round(key: str, default: int) -> int:
+def _round(name: str, default: int) -> controls.Count:
     meaning = "One round fits the model to the labels and then relabels."
-    return controls.count("Round", key, default, METHOD.rounds, meaning)
+    return controls.Count(name, "Round", meaning, default, range(1, METHOD.rounds + 1))
 
 
 def _model_picture(fitted: Run, place: int, *layers: str) -> str:
@@ -37,7 +38,8 @@ def round_finding(fitted: Run, round_number: int) -> str:
     source = "random candidates" if place == 0 else f"the labels from round {place}"
     change = (
         f"moves <b>{counted(int(moved.sum()), 'item')}</b>: {mended} to the true label, "
-        f"{spoilt} away from it and {moved.sum() - mended - spoilt} between wrong ones."
+        f"{spoilt} away from it and {moved.sum() - mended - spoilt} between wrong ones. "
+        f"That leaves <b>{(after == truth).sum()}</b> right."
         if moved.any()
         else "moves no item."
     )
@@ -49,34 +51,50 @@ def round_finding(fitted: Run, round_number: int) -> str:
     )
 
 
-def _rounds(draw: int) -> None:
-    columns = st.columns([2, 1, 1], gap="medium")
-    with columns[0]:
-        round_number = _round("round", 1)
-    with columns[1]:
-        p = controls.p()
-    with columns[2]:
-        r = controls.r()
+def _round_question(fitted: Run, place: int) -> Question:
+    before, after = (int((each == fitted.toy.truth).sum()) for each in fitted.labels[place:][:2])
+    return Question(
+        f"{before} of the {len(fitted.toy.truth)} labels are right. How many will be after this "
+        "round's relabelling?",
+        ["No more than now", "1 to 5 more", "6 to 15 more", "Over 15 more"],
+        int(np.searchsorted([0, 5, 15], after - before)),
+    )
+
+
+def _round_exercise(fitted: Run, place: int) -> Exercise:
+    svm = fitted.models[place]
+    left_out, everyone = svm.leave_one_out_scores(), np.arange(len(svm.labels))
+    row = (svm.scores - left_out)[everyone, svm.labels].argmax()
+    at = row, svm.labels[row]
+    f, h, s = (
+        plots.written(values[at], "z.3f") for values in (svm.scores, svm.leverage, svm.pulls)
+    )
+    return Exercise(
+        f"In round {place + 1}, one item is labelled {LABELS[at[1]]}. For that label it has the "
+        f"score f = {f}, the leverage h = {h} and the pull s = {s}, and C is {METHOD.C:g}. What "
+        "would its score be if the model had never seen it?",
+        f"{f} − {h} × {s} / (1 − {2 * METHOD.C:g} × {h}) = "
+        f"<b>{plots.written(left_out[at], 'z.2f')}</b>. The difference is what the item had added "
+        "in support of its own label.",
+    )
+
+
+def _rounds(draw: int, revealed: bool, round_number: int, p: float, r: int) -> View:
     fitted = run(p, r, RULES[0], draw)
     place = fitted.place(round_number)
     earlier = [plane.border(fitted.field(place - 1), MUTED, 4, opacity=0.45)] if place else []
     entries = plane.WRONG_KEY | {"decision boundary": svg.swatch(width=1.5)}
     if earlier:
         entries["a round earlier"] = svg.swatch(MUTED, 4, opacity=0.45)
-    across = plots.Axis("Round", range(1, METHOD.rounds + 1), "g")
-    at, series = range(1, len(fitted.models) + 1), {"labels that are right": fitted.accuracies}
-    board.show(
-        board.panel(
-            f"The labels and the model in round {place + 1}",
-            _model_picture(fitted, place, *earlier),
-            svg.key(entries),
-        ),
-        board.panel(
-            "How many labels are right",
-            plots.shares_over(across, at, series, fitted.toy.chance, place),
-        ),
-        round_finding(fitted, round_number),
-    )
+    picture = _model_picture(fitted, place, *earlier)
+    panels = [panel(f"The labels and the model in round {place + 1}", picture, svg.key(entries))]
+    if revealed:
+        across = plots.Axis("Round", range(1, METHOD.rounds + 1), "g")
+        at, series = range(1, len(fitted.models) + 1), {"labels that are right": fitted.accuracies}
+        chart = plots.shares_over(across, at, series, {"guessing": fitted.toy.chance}, place)
+        panels.append(panel("How many labels are right", chart))
+    finding = round_finding(fitted, round_number)
+    return View(panels, _round_question(fitted, place), finding, _round_exercise(fitted, place))
 
 
 def removal_finding(found: Removals, place: int) -> str:
@@ -92,21 +110,24 @@ def removal_finding(found: Removals, place: int) -> str:
     )
 
 
-def _retraining(draw: int) -> None:
-    columns = st.columns(2, gap="medium")
-    with columns[0]:
-        meaning = "A selection of the items, from the most influential to the least."
-        place = controls.count("Item left out", "removed", 1, REMOVALS, meaning) - 1
-    with columns[1]:
-        meaning = "The weight of the loss. A larger C lets single items bend the model more."
-        C = controls.among("How closely the model fits (C)", "C", 3.0, _COSTS, meaning)
+def _removal_exercise(found: Removals, C: float) -> Exercise:
+    svm, row = found.model, found.rows[1]
+    h, s = (f"{values[row, svm.labels[row]]:.5f}" for values in (svm.leverage, svm.pulls))
+    return Exercise(
+        f"An item has the leverage h = {h} and the pull s = {s}, and C is {C:g}. How far does the "
+        "influence function expect its score to fall without it? How far with the correction?",
+        f"{h} × {s} = <b>{found.first_order[1]:.2f}</b>, and dividing that by 1 − {2 * C:g} × {h} "
+        f"gives <b>{found.corrected[1]:.2f}</b>. Retraining finds {found.real[1]:z.2f}.",
+    )
+
+
+def _retraining(draw: int, revealed: bool, removed: int, C: float) -> View:
     # Every C is retrained when the slide opens, so that the slider never waits for it.
-    found = {cost: removals(controls.P, controls.R, cost, draw) for cost in _COSTS}[C]
-    lines = {
-        "with the item": (found.model.weights, WARNING, 2.5, 1.0),
-        "retrained without it": (found.retrained[place], ACCENT, 7, 0.35),
-        "corrected prediction": (found.predicted_weights(place), "currentColor", 1.5, 1.0),
-    }
+    found, place = {cost: removals(P, R, cost, draw) for cost in _COSTS}[C], removed - 1
+    lines = {"with the item": (found.model.weights, WARNING, 2.5, 1.0)}
+    if revealed:
+        lines["retrained without it"] = found.retrained[place], ACCENT, 7, 0.35
+        lines["corrected prediction"] = found.predicted_weights(place), "currentColor", 1.5, 1.0
     picture = plane.plane(
         "The decision boundary with and without one item",
         *(plane.border(found.grid @ w, c, width, opacity=o) for w, c, width, o in lines.values()),
@@ -114,17 +135,21 @@ def _retraining(draw: int) -> None:
         plane.spotlight(found.toy, found.rows[place]),
     )
     entries = {name: svg.swatch(c, width, opacity=o) for name, (_, c, width, o) in lines.items()}
-    predictions = {"influence function": found.first_order, "corrected": found.corrected}
-    board.show(
-        board.panel(
-            "Round 1's boundary, with and without the chosen item", picture, svg.key(entries)
-        ),
-        board.panel(
-            "How far an item's own score falls without it",
-            plots.agreement(found.real, predictions, place),
-        ),
-        removal_finding(found, place),
+    heading = f"Round 1's boundary, with {'and without ' * revealed}the chosen item"
+    panels = [panel(heading, picture, svg.key(entries))]
+    if revealed:
+        predictions = {"influence function": found.first_order, "corrected": found.corrected}
+        chart = plots.agreement(found.real, predictions, place)
+        panels.append(panel("How far an item's own score falls without it", chart))
+    predicted, real = round(found.first_order[place], 2), round(found.real[place], 2)
+    question = Question.about_gap(
+        f"The influence function says that the chosen item's score falls by {predicted:z.2f} "
+        "without it. What will retraining find?",
+        ["A smaller fall", "The same, within a tenth", "A larger fall"],
+        round(real - predicted, 2),
+        round(predicted / 10, 3),
     )
+    return View(panels, question, removal_finding(found, place), _removal_exercise(found, C))
 
 
 def rules_finding(ours: Run, printed: Run) -> str:
@@ -140,12 +165,15 @@ def rules_finding(ours: Run, printed: Run) -> str:
     )
 
 
+def _best(values: Vector) -> str:
+    return listed([LABELS[label] for label in np.flatnonzero(argmax_mask(values[None]))])
+
+
 def _rule_panel(name: str, measure: str, fitted: Run, round_number: int, row: int) -> str:
     place, toy = fitted.place(round_number), fitted.toy
     values = fitted.preferences(place)[row]
-    best = " and ".join(LABELS[label] for label in np.flatnonzero(argmax_mask(values[None])))
-    title = f"The item's {measure} favours {best}"
-    return board.panel(
+    title = f"The item's {measure} favours {_best(values)}"
+    return panel(
         f"{name}: {fitted.accuracies[place]:.0%} right in round {place + 1}",
         _model_picture(fitted, place, plane.spotlight(toy, row)),
         svg.key(plane.WRONG_KEY | plane.CHOSEN_KEY),
@@ -153,25 +181,44 @@ def _rule_panel(name: str, measure: str, fitted: Run, round_number: int, row: in
     )
 
 
-def _rules(draw: int) -> None:
-    ours, printed = (run(controls.P, controls.R, rule, draw) for rule in RULES)
-    columns = st.columns(2, gap="medium")
-    with columns[0]:
-        round_number = _round("until", METHOD.rounds)
-    with columns[1]:
-        row = ours.toy.ambiguous[controls.item(12, len(ours.toy.ambiguous))]
-    board.show(
-        _rule_panel("Leave-one-out", "score", ours, round_number, row),
-        _rule_panel("As printed", "impact", printed, round_number, row),
-        rules_finding(ours, printed),
+def _rules_exercise(ours: Run, printed: Run, row: int) -> Exercise:
+    scores, impacts = (fitted.preferences(0)[row] for fitted in (ours, printed))
+    labels = np.flatnonzero(ours.toy.candidates[row])
+    return Exercise(
+        f"In round 1, another item is labelled {LABELS[ours.labels[0][row]]}. Its leave-one-out "
+        f"scores are {plots.by_label(scores, labels, 'z.3f')}. Its impacts are "
+        f"{plots.by_label(impacts, labels, 'z.4f')}. Which label does each rule choose? Why can a "
+        "large impact be a bad sign?",
+        f"Leave-one-out chooses <b>{_best(scores)}</b> and the printed rule "
+        f"<b>{_best(impacts)}</b>. The true label is {LABELS[ours.toy.truth[row]]}. A label that "
+        "the model already expects has a small gradient, so adopting it changes the model little.",
+    )
+
+
+def _rules(draw: int, revealed: bool, round_number: int, item: int) -> View:
+    ours, printed = (run(P, R, rule, draw) for rule in RULES)
+    toy = ours.toy
+    row, other = toy.ambiguous[item - 1], toy.ambiguous[item % len(toy.ambiguous)]
+    panels = [_rule_panel("Leave-one-out", "score", ours, round_number, row)]
+    if revealed:
+        panels.append(_rule_panel("As printed", "impact", printed, round_number, row))
+    question = Question.about_gap(
+        f"Guessing gets {toy.chance:.0%} right. How does the printed rule end?",
+        ["Below guessing", "Within 3 points of it", "Above guessing"],
+        points(printed.accuracies[-1]) - points(toy.chance),
+        3,
+    )
+    return View(
+        panels, question, rules_finding(ours, printed), _rules_exercise(ours, printed, other)
     )
 
 
 SLIDES = (
-    board.Slide(
+    Slide(
         "Round by round",
         "**PLL-IF** starts each item on a random candidate. It fits a model, asks what the model "
         "would say of each item had it never seen it, relabels, and repeats.",
+        (_round("round", 1), controls.AMBIGUOUS, controls.FALSE_LABELS),
         _rounds,
         {
             "Fit a support vector machine for each label $c$. The target $t$ is +1 for the items "
@@ -185,11 +232,37 @@ SLIDES = (
             f"A random {METHOD.move_share:.0%} of the items move to their best candidate. The "
             "rest wait, which damps swings.": r"y_i \leftarrow \arg\max_{c \in S_i} f^{-i}_{ic}",
         },
+        (
+            "PLL-IF is the method of Gong, Yuan and Bao (ICML 2022). Each item holds exactly one "
+            "label at a time, and the crosses mark the wrong ones, which the method cannot see.",
+            "Ask why a model that is fitted to random candidates is of any use. The true label is "
+            "in every set, while the false ones scatter, so the true label is still the commonest "
+            "in its region.",
+            "After the reveal, step through **Round** with the arrow keys and watch the boundary "
+            "settle. Then set **p** to 100% and **r** to 3. The method may still find the "
+            "clusters, but nothing tells it their names.",
+        ),
     ),
-    board.Slide(
+    Slide(
         "Against retraining",
         "An **influence function** predicts how the model would change without an item, with no "
         "retraining. Here the model is really retrained as well, to check it.",
+        (
+            controls.Count(
+                "removed",
+                "Item left out",
+                "A selection of the items, from the most influential to the least.",
+                1,
+                range(1, REMOVALS + 1),
+            ),
+            controls.Among(
+                "C",
+                "How closely the model fits (C)",
+                "The weight of the loss. A larger C lets single items bend the model more.",
+                3.0,
+                _COSTS,
+            ),
+        ),
         _retraining,
         {
             "An item's influence is its gradient, seen through the curvature $H$ of the loss.": (
@@ -202,11 +275,21 @@ SLIDES = (
             "The item also adds to $H$. Correcting for that is exact, unless another item "
             "crosses the margin.": r"\frac{h\, s}{1 - 2C h}",
         },
+        (
+            "Retraining once for every item and every round would be far too slow. The influence "
+            "function estimates the outcome from the one model that we already have.",
+            "Points on the diagonal are exact predictions. The plain influence function forgets "
+            "that the item also made the loss more curved, so it tends to predict too small a "
+            "fall.",
+            "Raise **C** until single items bend the model, and the two predictions part. Then "
+            "move **Item left out** to the end, where the items hardly matter.",
+        ),
     ),
-    board.Slide(
+    Slide(
         "The printed rule",
-        "The paper's rule takes the candidate that would **change the model most**. But a label "
-        "that fits changes it little, so PLL Studio departs from the paper here.",
+        "The paper's rule takes the candidate that would **change the model most**. So far we have "
+        "taken the one that the model likes best without the item.",
+        (_round("until", METHOD.rounds), controls.ITEM),
         _rules,
         {
             "The impact of an item's current label is that of removing the item.": (
@@ -222,5 +305,14 @@ SLIDES = (
                 r"y_i \leftarrow \arg\max_{c \in S_i} f^{-i}_{ic}"
             ),
         },
+        (
+            "Read the printed rule aloud and let the class argue for it. It sounds reasonable "
+            "that the label with the most impact is the most informative one.",
+            "A label that fits has almost no gradient, and an implausible label has a large one. "
+            "The rule therefore tends to move an item to the candidate that fits worst.",
+            "Set **Round** to 1, where both rules share one model, and compare what they pick for "
+            "a few items. This is our reading of Eq. 12, since we found no code from the authors. "
+            "PLL Studio offers both rules.",
+        ),
     ),
 )

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from pll_core.lessons.toy import LABELS, Toy
-from pll_core.runtime.array_types import Mask, Matrix, Vector
+from pll_core.runtime.array_types import Indices, Mask, Matrix, Vector
 from pll_core.ui.learn import svg
 from pll_core.ui.learn.plane import HEIGHT
+from pll_core.ui.learn.slide import listed
 from pll_core.ui.widgets.theme import ACCENT, MUTED, WARNING, label_colour
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 56, svg.WIDTH - 18, 10, HEIGHT - 42
@@ -27,40 +28,55 @@ class Axis:
         return lambda value: round(start + (end - start) * float(value - low) / (high - low), 1)
 
 
-def _written(value: float, form: str) -> str:
+def written(value: float, form: str) -> str:
     return format(value, form).replace("-", "−")
 
 
-def _axes(across: Axis, up: Axis) -> list[str]:
-    x, y = across.scale(_LEFT, _RIGHT), up.scale(_BOTTOM, _TOP)
+def by_label(values: Vector, labels: Indices, form: str) -> str:
+    """These labels' values, in words."""
+    return listed([f"{written(values[label], form)} for {LABELS[label]}" for label in labels])
+
+
+def _axes(across: Axis, up: Axis, bottom: float = _BOTTOM) -> list[str]:
+    x, y = across.scale(_LEFT, _RIGHT), up.scale(bottom, _TOP)
     return [
         svg.stroke("".join(f"M{_LEFT} {y(tick)}H{_RIGHT}" for tick in up.ticks), svg.FAINT),
-        *(svg.text(_LEFT - 7, y(t), _written(t, up.form), "end", opacity=0.7) for t in up.ticks),
-        *(
-            svg.text(x(t), _BOTTOM + 14, _written(t, across.form), opacity=0.7)
-            for t in across.ticks
-        ),
-        svg.text((_LEFT + _RIGHT) / 2, HEIGHT - 9, across.title, opacity=0.8),
-        svg.text(-(_TOP + _BOTTOM) / 2, 7, up.title, transform="rotate(-90)", opacity=0.8),
+        *(svg.text(_LEFT - 7, y(t), written(t, up.form), "end", opacity=0.7) for t in up.ticks),
+        *(svg.text(x(t), bottom + 14, written(t, across.form), opacity=0.7) for t in across.ticks),
+        svg.text((_LEFT + _RIGHT) / 2, bottom + 33, across.title, opacity=0.8),
+        svg.text(-(_TOP + bottom) / 2, 7, up.title, transform="rotate(-90)", opacity=0.8),
     ]
 
 
 def shares_over(
-    across: Axis, at: Sequence[float], series: dict[str, list[float]], chance: float, now: int
+    across: Axis,
+    at: Sequence[float],
+    series: dict[str, list[float]],
+    level: dict[str, float],
+    now: int,
+    *,
+    ticks: Sequence[float] = (0, 0.25, 0.5, 0.75, 1),
+    height: int = HEIGHT,
 ) -> str:
-    """One or two lines of shares, with the level of guessing and a mark on point `now`."""
-    up = Axis("Share of the items", (0, 0.25, 0.5, 0.75, 1), ".0%")
-    x, y = across.scale(_LEFT, _RIGHT), up.scale(_BOTTOM, _TOP)
-    parts, entries = _axes(across, up), {}
-    parts.append(svg.stroke(f"M{x(at[now])} {_TOP}V{_BOTTOM}", "#8882", 16))
-    parts.append(svg.stroke(f"M{_LEFT} {y(chance)}H{_RIGHT}", MUTED, 2, stroke_dasharray="2 3"))
+    """One or two lines of shares, with a named `level` to compare and a mark on point `now`."""
+    up, bottom = Axis("Share of the items", ticks, ".0%"), height - (HEIGHT - _BOTTOM)
+    x, y = across.scale(_LEFT, _RIGHT), up.scale(bottom, _TOP)
+    parts, entries = _axes(across, up, bottom), {}
+    parts.append(svg.stroke(f"M{x(at[now])} {_TOP}V{bottom}", "#8882", 16))
     for (name, values), (colour, dash) in zip(series.items(), _LINES, strict=False):
         path = "M" + "L".join(f"{x(a)} {y(v)}" for a, v in zip(at, values, strict=True))
         parts.append(svg.stroke(path, colour, 2.5, stroke_dasharray=dash, stroke_linejoin="round"))
         parts.append(svg.element("circle", cx=x(at[now]), cy=y(values[now]), r=5, fill=colour))
         entries[name] = svg.swatch(colour, 2.5, stroke_dasharray=dash)
-    entries["guessing"] = svg.swatch(MUTED, stroke_dasharray="2 3")
-    return svg.picture(f"{', '.join(series)}, by {across.title}", HEIGHT, parts) + svg.key(entries)
+    for name, share in level.items():
+        parts.append(svg.stroke(f"M{_LEFT} {y(share)}H{_RIGHT}", MUTED, 2, stroke_dasharray="2 3"))
+        entries[name] = svg.swatch(MUTED, stroke_dasharray="2 3")
+    return svg.picture(f"{', '.join(series)}, by {across.title}", height, parts) + svg.key(entries)
+
+
+def tenths_up_from(*shares: float) -> list[float]:
+    """Ticks for shares that would be hard to tell apart on an axis from 0."""
+    return [tenth / 10 for tenth in range(min(int(10 * min(shares)), 8), 11)]
 
 
 def agreement(real: Vector, predictions: dict[str, Vector], now: int) -> str:
@@ -98,8 +114,17 @@ def cooccurrence(toy: Toy) -> str:
     return svg.picture("Which labels appear together", 122, parts, 200)
 
 
-def label_bars(columns: dict[str, Vector], shown: Mask, true: int, form: Sequence[str]) -> str:
-    """One item's values, with a row for each `shown` label and bars that share a zero by column."""
+def label_bars(
+    columns: dict[str, Vector],
+    shown: Mask,
+    true: int,
+    form: Sequence[str],
+    scale: tuple[float, float] | None = None,
+) -> str:
+    """One item's values, with a row for each `shown` label and bars that share a zero by column.
+
+    With a `scale`, all columns have those ends and one width, so that their bars can be compared.
+    """
     labels, left = np.flatnonzero(shown).tolist(), 122
     width, parts = (svg.WIDTH - left) / len(columns), []
     for place, label in enumerate(labels):
@@ -109,13 +134,14 @@ def label_bars(columns: dict[str, Vector], shown: Mask, true: int, form: Sequenc
         low, high = min(values[shown].min(), 0), max(values[shown].max(), 0)
         start = left + column * width
         # Shares and ±1 keep a fixed scale, so that a slider visibly shrinks them.
-        ends = (-1 if low < 0 else 0, 1) if len(columns) > 1 else (low, high + 1e-9)
-        x = Axis(title, ends, "").scale(start + 42, start + width - 12)
+        ends = (-1.0 if low < 0 else 0.0, 1.0) if len(columns) > 1 else (low, high + 1e-9)
+        ends, room = (scale, min(width, 150)) if scale else (ends, width)
+        x = Axis(title, ends, "").scale(start + 42, start + room - 12)
         parts.append(svg.text(start, 9, title, "start", opacity=0.7))
         for place, label in enumerate(labels):
             y, value = 30 + _ROW * place, values[label]
             parts.append(svg.stroke(f"M{x(0)} {y}H{x(value)}", label_colour(label), 12))
-            parts.append(svg.text(start + 35, y, _written(value, form[column]), "end"))
+            parts.append(svg.text(start + 35, y, written(value, form[column]), "end"))
         parts.append(svg.stroke(f"M{x(0)} 20v{_ROW * len(labels)}", MUTED))
     return svg.picture(", ".join(columns), 22 + _ROW * len(labels), parts)
 

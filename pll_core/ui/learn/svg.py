@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from pll_core.lessons.toy import LABELS
 from pll_core.ui.widgets.theme import label_colour
 
 WIDTH = 440
@@ -56,6 +57,15 @@ def painted(label: int, path: str, *, hollow: bool = False) -> str:
 
 def shape(label: int, x: float, y: float, size: float = 5.5) -> str:
     return painted(label, outline(label, x, y, size))
+
+
+def inline(label: int) -> str:
+    """A label's shape, to stand in a line of text."""
+    return f'<i class="pll-inline">{picture(LABELS[label], 14, [shape(label, 7, 7)], 14)}</i>'
+
+
+def named(label: int) -> str:
+    return f"{inline(label)} {LABELS[label]}"
 
 
 def key(entries: dict[str, str]) -> str:

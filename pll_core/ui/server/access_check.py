@@ -13,7 +13,7 @@ from starlette.websockets import WebSocketClose
 
 from pll_core.ui.roles import LEADS_ONLY, Account
 from pll_core.ui.routes import PAGES
-from pll_core.ui.server import downloads, plain_pages, sign_in_routes
+from pll_core.ui.server import course_files, downloads, plain_pages, sign_in_routes
 from pll_core.ui.server.protection import LOCAL, PASSWORD, REVIEWER, Protection
 from pll_core.ui.server.sign_ins import SignIn
 
@@ -133,6 +133,8 @@ async def _own_answer(
     if route.startswith(downloads.PREFIX) and request.scope["type"] == "http":
         kind = route.removeprefix(downloads.PREFIX)
         return await run_in_threadpool(downloads.respond, kind, request.query_params)
+    if route in course_files.ROUTES and request.scope["type"] == "http":
+        return await run_in_threadpool(course_files.respond, route, request.query_params)
     if route == "data":  # Streamlit serves the first page only at the root
         return RedirectResponse(f"./{_query(request)}")
     return None
@@ -149,7 +151,8 @@ def _query(request: HTTPConnection) -> str:
 
 def _refuse(route: str | None, words: str, status: int) -> Response:
     """A page where a person will read it, and otherwise the words alone."""
-    if _is_page(route) or (route or "").startswith((*sign_in_routes.ROUTES, downloads.PREFIX)):
+    opened_in_a_tab = (*sign_in_routes.ROUTES, *course_files.ROUTES, downloads.PREFIX)
+    if _is_page(route) or (route or "").startswith(opened_in_a_tab):
         return plain_pages.message("No access", words, status)
     return PlainTextResponse(words, status, {"Cache-Control": "no-store"})
 
