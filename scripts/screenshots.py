@@ -1,10 +1,11 @@
-"""Make the README's screenshots in docs/images, from the bundled samples in a running app.
+"""Make the screenshots in docs/images, from the bundled samples in a running app.
 
-Run `python scripts/screenshots.py` with the dev extra.
+Run `python scripts/screenshots.py` with the dev extra. To make only some, give their names.
 """
 
 import io
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -22,7 +23,10 @@ SHOTS = {
     "map": "map?project=faces&pictures=true&item={item}",
     "explain": "explain?project=faces&item={item}",
     "review": "review?project=faces",
-    "lesson": "learn?lesson=3",
+    "lesson": "learn?lesson=3&reveal=true",
+    "lecture-question": "learn",
+    "lecture-reveal": "learn?lesson=0&part=3&reveal=true",
+    "lecture-handout": "course/handout.html?notes=true",
 }
 
 
@@ -40,7 +44,14 @@ def review_some(page: Page, count: int = 6) -> None:
     page.get_by_text("The model has learned").wait_for()
 
 
-def main(home: Path) -> None:
+def open_handout(page: Page, url: str) -> None:
+    """Show one page of the file that this address downloads."""
+    page.goto("about:blank")
+    page.set_content(page.request.get(url).text())
+    page.locator('[id="slide-6.2"]').evaluate("slide => slide.scrollIntoView()")
+
+
+def main(home: Path, names: list[str]) -> None:
     sample = next(sample for sample in SAMPLES if sample.name == "faces")
     dataset = sample.load()
     project = Project.create(home / sample.name, dataset, name=sample.title)
@@ -48,16 +59,22 @@ def main(home: Path) -> None:
     os.environ["PLL_HOME"] = str(home)
     IMAGES.mkdir(exist_ok=True)
     with serving(*APP) as url, chromium() as browser:
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page = browser.new_page()
         page.set_default_timeout(300_000)
         review_as(page, url, "demo")
-        for name, address in SHOTS.items():
-            page.goto(f"{url}/{address.format(item=telling_item(result))}")
-            wait_until_idle(page)
-            if name == "review":
-                review_some(page)
-            page.mouse.move(0, 0)
-            wait_until_idle(page)
+        for name in names:
+            address = f"{url}/{SHOTS[name].format(item=telling_item(result))}"
+            if name == "lecture-handout":
+                page.set_viewport_size({"width": 1040, "height": 1170})
+                open_handout(page, address)
+            else:
+                page.set_viewport_size({"width": 1366, "height": 768})
+                page.goto(address)
+                wait_until_idle(page)
+                if name == "review":
+                    review_some(page)
+                page.mouse.move(0, 0)
+                wait_until_idle(page)
             shot = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
             shot.quantize(kmeans=2, dither=Image.Dither.NONE).save(
                 IMAGES / f"{name}.png", optimize=True
@@ -66,4 +83,4 @@ def main(home: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        main(Path(scratch), sys.argv[1:] or list(SHOTS))
