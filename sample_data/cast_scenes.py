@@ -25,11 +25,21 @@ CAST = {
     "Rui Rowan": Looks(3, 3, "short", 36, "square", "goatee"),
     "Wim Willow": Looks(1, 4, "curly", 39, "square", "moustache"),
 }
+# Each of these is seen once, beside another of them, so that only a reader of the caption can
+# tell them apart.
+GUESTS = (
+    "Abe Acacia", "Ash Aspen", "Bea Beech", "Bo Banyan", "Cal Cherry", "Cy Cypress", "Dot Dogwood",
+    "Eve Ebony", "Fen Fig", "Hal Holly", "Hana Hickory", "Ida Ironwood", "Kit Kapok", "Lia Linden",
+    "Lou Laurel", "Max Myrtle", "Odo Olive", "Pat Poplar", "Quin Quince", "Ren Redwood",
+    "Sol Spruce", "Sue Sumac", "Tam Teak", "Yun Yew",
+)  # fmt: skip
+NEVER_SHOWN = ("Ari Almond", "Pru Pecan", "Wes Walnut")
+_OFTEN_UNNAMED = "Emil Elm"
 # No caption names these. The last resembles Gus Ginkgo.
 STRANGERS = (
     Looks(3, 0, "bald", 38, beard="moustache"),
-    Looks(0, 4, "hat", 34, "square"),
-    Looks(1, 0, "spiky", 40, "round", "full"),
+    Looks(0, 4, "plaits", 34, "square"),
+    Looks(1, 0, "crest", 40, "round"),
     Looks(2, 1, "cap", 39, beard="moustache"),
 )
 _WHERE = {
@@ -39,8 +49,8 @@ _WHERE = {
     "stage": ("on the stage", "at the prize giving"),
     "hills": ("in the hills", "on the spring walk"),
 }
-_COUNT = 64
-_NO_CAPTION, _MISSED_BOX, _CLOCK, _EMPTY = 11, 4, 7, 20  # the scenes' numbers
+_COUNT = 60
+_NO_CAPTION, _MISSED_BOX, _CLOCK, _EMPTY = 11, 4, 14, 20  # the scenes' numbers
 
 
 class Scene(NamedTuple):
@@ -59,29 +69,39 @@ class Scene(NamedTuple):
 
 def scenes(rng: np.random.Generator) -> Iterator[Scene]:
     often = np.array([3.0] * 4 + [1.3] * 8 + [0.6] * 4)
+    guests = iter(rng.permutation(GUESTS).tolist())
     for number in range(1, _COUNT + 1):
         size = 0 if number == _EMPTY else rng.choice([1, 2, 3, 4], p=[0.08, 0.37, 0.37, 0.18])
-        size = 3 if number == _MISSED_BOX else size
         shown = list(map(str, rng.choice(list(CAST), size, replace=False, p=often / often.sum())))
-        row = [(CAST[name], name) for name in shown]
-        if size > 2 and number % 5 == 0:  # the caption forgets someone whom others name
+        shown = list(CAST)[:3] if number == _MISSED_BOX else shown
+        row, noted = [(CAST[name], name) for name in shown], ""
+        if number % 5 == 2:
+            noted = next(guests)
+            row = [row[0], (_passer_by(rng)._replace(in_orange=True), noted)]
+            row.append((_passer_by(rng), next(guests)))
+        elif size and number % 11 == 8 and _OFTEN_UNNAMED not in shown:
+            row = [*row[:3], (CAST[_OFTEN_UNNAMED], "")]
+        elif size > 2 and number % 10 == 0:  # the caption forgets someone whom others name
             row[0] = row[0][0], ""
-        if size and number % 3 == 0:
+        if size and number % 3 == 0 and not noted:
             row.append((STRANGERS[number // 3 % len(STRANGERS)], ""))
-        elif size and number % 13 == 0:
+        elif size and number % 13 == 0 and not noted:
             row.append((_passer_by(rng), ""))
         row = [row[place] for place in rng.permutation(len(row))]
         names = ["" if number == _NO_CAPTION else name for _, name in row]
         place = "stage" if number == _CLOCK else str(rng.choice(PLACES))
-        absent = str(rng.choice([name for name in CAST if name not in shown]))
+        absent = str(rng.choice([name for name in (*CAST, *NEVER_SHOWN * 4) if name not in shown]))
         caption = "" if number == _NO_CAPTION else _caption(names, absent, place, rng)
-        missed = 1 if number == _MISSED_BOX else -1
+        if noted and "left" not in caption and "right" not in caption:
+            caption = caption.replace(noted, f"{noted} (in orange)")
+        missed = names.index("Bram Birch") if number == _MISSED_BOX else -1
         yield Scene([looks for looks, _ in row], names, place, caption, missed, number == _CLOCK)
 
 
 def _passer_by(rng: np.random.Generator) -> Looks:
     skin, hair, width = rng.integers([0, 0, 32], [len(SKINS), len(HAIRS), 41]).tolist()
-    style, glasses, beard = (str(rng.choice(options)) for options in (STYLES, GLASSES, BEARDS))
+    beards = (*BEARDS, "", "")
+    style, glasses, beard = (str(rng.choice(options)) for options in (STYLES, GLASSES, beards))
     return Looks(skin, hair, style, width, glasses, beard)
 
 

@@ -12,7 +12,7 @@ STYLES = ("short", "long", "curly", "bun", "bald", "bob", "spiky", "cap", "hat",
 GLASSES, BEARDS = ("", "round", "square"), ("", "full", "moustache", "goatee")
 SKINS = ("#f6d5b8", "#e3b088", "#b98458", "#8a5c3c")
 HAIRS = ("#2d221e", "#7a4826", "#d6ad55", "#c4c4ca", "#b5502a")
-_CLOTHES = ("#40628f", "#a5484d", "#467d64", "#6a5f8a", "#d28a3c", "#2f8791", "#55606b")
+_CLOTHES = ("#40628f", "#a5484d", "#467d64", "#6a5f8a", "#2f8791", "#55606b")
 _INK, _FINE = "#2a2326", 2  # drawn this many times too large, for smooth edges
 _HALF_BOX = 54
 
@@ -26,6 +26,7 @@ class Looks(NamedTuple):
     width: int = 36
     glasses: str = ""
     beard: str = ""
+    in_orange: bool = False
 
 
 class _Pen:
@@ -128,16 +129,21 @@ def _backdrop(pen: _Pen, place: str, rng: np.random.Generator) -> None:
 
 def _person(pen: _Pen, looks: Looks, rng: np.random.Generator) -> None:
     skin, hair, half, style = SKINS[looks.skin], HAIRS[looks.hair], looks.width, looks.style
+    for side in (-1, 1) if style == "plaits" else ():
+        for down in (-30, -12, 6, 24, 42):
+            pen.oval(side * (half + 6), down, 9, 11, hair)
     if style in ("long", "bob"):
         pen.block(-half - 11, -52, half + 11, 78 if style == "long" else 36, fill=hair, radius=36)
-    pen.block(-58, 56, 58, 320, fill=rng.choice(_CLOTHES), radius=36)
+    pen.block(
+        -58, 56, 58, 320, fill="#ee8a24" if looks.in_orange else rng.choice(_CLOTHES), radius=36
+    )
     pen.block(-12, 30, 12, 70, fill=skin, radius=11)
     if style == "curly":
         for angle in np.linspace(-0.2, np.pi + 0.2, 9):
             pen.oval(half * np.cos(angle), -10 - 36 * np.sin(angle), 14, 14, hair)
     elif style == "bun":
         pen.oval(0, -52, 16, 13, hair)
-    for side in () if style in ("long", "bob") else (-1, 1):
+    for side in () if style in ("long", "bob", "plaits") else (-1, 1):
         pen.oval(side * half, 3, 6, 9, skin)
     pen.oval(0, 0, half, 44, skin)
     _hair(pen, style, half, hair)
@@ -146,6 +152,9 @@ def _person(pen: _Pen, looks: Looks, rng: np.random.Generator) -> None:
 
 def _hair(pen: _Pen, style: str, half: int, hair: str) -> None:
     """What lies over the forehead."""
+    if style == "crest":
+        pen.block(-9, -62, 9, -26, fill=hair, radius=6)
+        return
     if style == "bald":
         for side in (-1, 1):
             pen.oval(side * (half - 1), -14, 6, 13, hair)

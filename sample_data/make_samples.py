@@ -20,7 +20,7 @@ from sklearn.datasets import load_digits
 from pll_core.data.outcomes import NONE, NOT_A_FACE
 
 COVER = (600, 240)
-COVER_SCENE = 3
+COVER_SCENE = 9
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -66,7 +66,8 @@ def make_faces(folder: Path, rng: np.random.Generator) -> None:
 
 def make_scenes(folder: Path, rng: np.random.Generator) -> None:
     """Group photos with a caption each, a box for each face, and the list of names."""
-    captions, boxes, truth = [], [], []
+    boxes: list[tuple[object, ...]] = []
+    captions, truth = [], []
     folder.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(folder / "photos.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for number, scene in enumerate(list(cast_scenes.scenes(rng)), 1):
@@ -85,7 +86,8 @@ def make_scenes(folder: Path, rng: np.random.Generator) -> None:
     write_csv(folder / "captions.csv", ("photo", "caption"), captions)
     write_csv(folder / "boxes.csv", ("item", "photo", "x", "y", "w", "h"), boxes)
     write_csv(folder / "truth.csv", ("item", "label"), truth)
-    (folder / "names.txt").write_text("".join(f"{name}\n" for name in cast_scenes.CAST), "utf-8")
+    names = sorted([*cast_scenes.CAST, *cast_scenes.GUESTS, *cast_scenes.NEVER_SHOWN])
+    (folder / "names.txt").write_text("".join(f"{name}\n" for name in names), "utf-8")
 
 
 def make_digits(folder: Path, rng: np.random.Generator) -> None:

@@ -17,7 +17,7 @@ class Sample:
     blurb: str
     annotations: str
     items: tuple[str, ...] = ()
-    distinct_groups: bool = False
+    boxed: bool = False  # its items are boxes on photos, and it has a list of names
 
     @property
     def folder(self) -> Path:
@@ -29,6 +29,8 @@ class Sample:
             self.folder / self.annotations,
             items=[self.folder / name for name in self.items],
             truth=self.folder / "truth.csv",
+            boxes=self.folder / "boxes.csv" if self.boxed else None,
+            names=self.folder / "names.txt" if self.boxed else None,
             image_encoder=BUILTIN,
             progress=progress,
         )
@@ -38,12 +40,12 @@ class Sample:
 
 SAMPLES = (
     Sample(
-        "faces",
+        "scenes",
         "Face naming",
-        "A caption lists everyone in a scene. Which drawn face is whose?",
+        "Drawn group photos with captions. Which face is whose, and who is not named?",
         "captions.csv",
-        ("pictures.zip",),
-        distinct_groups=True,
+        ("photos.zip",),
+        boxed=True,
     ),
     Sample(
         "digits",

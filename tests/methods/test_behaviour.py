@@ -11,13 +11,13 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from support import QUICK, blobs, crowd, set_dataset
+from support import QUICK, SAMPLES, blobs, crowd, set_dataset
 
 from pll_core import InputError, disambiguate, make_method
 from pll_core.methods.base.settings import settings_of
 from pll_core.methods.pll_if.torch_network import pick_device
 from pll_core.methods.registry import METHODS
-from pll_core.readers.samples import SAMPLES
+from pll_core.readers.load import load
 
 X, CANDIDATES, TRUTH = blobs(n=200)
 DEPARTURES = [
@@ -151,7 +151,9 @@ def test_ties_are_flagged_and_drawn_by_the_seed():
 
 
 def test_distinct_groups_help_on_the_face_sample():
-    faces = SAMPLES[0].load()
+    files = SAMPLES / "faces"
+    given = {"items": files / "pictures.zip", "truth": files / "truth.csv"}
+    faces = load(files / "captions.csv", **given, image_encoder="builtin")
     plain, distinct = disambiguate(faces), disambiguate(faces, distinct_groups=True)
     assert 0.85 < plain.accuracy < distinct.accuracy - 0.02
     assert (distinct.confidence < 0.8).sum() >= 10

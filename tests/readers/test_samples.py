@@ -19,7 +19,7 @@ def test_the_script_makes_the_committed_tables(tmp_path):
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
 def test_each_sample_is_solvable_but_leaves_doubt(sample):
     dataset = sample.load()
-    result = disambiguate(dataset, distinct_groups=sample.distinct_groups)
+    result = disambiguate(dataset)
     assert disambiguate(dataset, "majority").accuracy + 0.1 < result.accuracy < 0.99
     assert (result.confidence < 0.8).sum() >= 10
     assert "simulated" in dataset.receipt.notes[0]

@@ -35,7 +35,7 @@ def sample_cards() -> None:
             st.image((sample.folder / "cover.jpg").read_bytes(), width="stretch", alt=sample.title)
             st.markdown(f"**{sample.title}** :gray-badge[simulated]  \n{sample.blurb}")
             if st.button("Try this sample", key=f"sample-{sample.name}", width="stretch"):
-                recipe = Recipe(distinct_groups=sample.distinct_groups)
+                recipe = Recipe(distinct_groups=sample.boxed, allow_none=sample.boxed)
                 open_project(start_project(sample.title, sample.load, recipe), "disambiguate")
 
 
