@@ -20,9 +20,11 @@ from pll_core.readers.samples import SAMPLES
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 SHOTS = {
-    "map": "map?project=faces&pictures=true&item={item}",
-    "explain": "explain?project=faces&item={item}",
-    "review": "review?project=faces",
+    "photo": "review?project=scenes&photo=scene-08.jpg",
+    "people": "review?project=scenes&view=By+person&list=unnamed&face={unnamed}",
+    "map": "map?project=scenes&pictures=true&item={item}",
+    "explain": "explain?project=scenes&item={item}",
+    "review": "review?project=scenes&view=One+by+one",
     "lesson": "learn?lesson=3&reveal=true",
     "lecture-question": "learn",
     "lecture-reveal": "learn?lesson=0&part=3&reveal=true",
@@ -32,7 +34,7 @@ SHOTS = {
 
 def telling_item(result: Result) -> str:
     """One with three candidates whose label is right but not beyond doubt."""
-    fit = (result.correct == 1) & (result.dataset.candidates.sum(axis=1) == 3)
+    fit = (result.correct == 1) & (result.dataset.candidate_counts == 3) & result.named
     return result.dataset.items[np.where(fit, np.abs(result.confidence - 0.85), 1).argmin()]
 
 
@@ -52,10 +54,12 @@ def open_handout(page: Page, url: str) -> None:
 
 
 def main(home: Path, names: list[str]) -> None:
-    sample = next(sample for sample in SAMPLES if sample.name == "faces")
+    sample = next(sample for sample in SAMPLES if sample.name == "scenes")
     dataset = sample.load()
     project = Project.create(home / sample.name, dataset, name=sample.title)
-    result = project.run(distinct_groups=sample.distinct_groups)
+    result = project.run()
+    alike = (result.suggested == result.dataset.column("Emil Elm")) & (result.unnamed >= 0)
+    shown = {"item": telling_item(result), "unnamed": dataset.items[alike.argmax()]}
     os.environ["PLL_HOME"] = str(home)
     IMAGES.mkdir(exist_ok=True)
     with serving(*APP) as url, chromium() as browser:
@@ -63,7 +67,7 @@ def main(home: Path, names: list[str]) -> None:
         page.set_default_timeout(300_000)
         review_as(page, url, "demo")
         for name in names:
-            address = f"{url}/{SHOTS[name].format(item=telling_item(result))}"
+            address = f"{url}/{SHOTS[name].format(**shown)}"
             if name == "lecture-handout":
                 page.set_viewport_size({"width": 1040, "height": 1170})
                 open_handout(page, address)

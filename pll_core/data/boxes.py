@@ -10,7 +10,7 @@ _STEPS = {
     4: (False, False, True), 5: (True, False, False), 6: (True, True, False),
     7: (True, True, True), 8: (True, False, True),
 }  # fmt: skip
-_SAME_OVERLAP, _SAME_AREA = 0.6, 0.2
+_SAME_OVERLAP, _SAME_AREA, _ONE_BOX = 0.6, 0.2, 0.5
 
 
 def upright_box(box: Box, orientation: int) -> Box:
@@ -57,6 +57,11 @@ def likeness(a: Box, b: Box) -> float:
     if min(w, h) <= 0 or w * h < _SAME_OVERLAP * small or small < _SAME_AREA * large:
         return 0.0
     return w * h / (small + large - w * h)
+
+
+def same_box(a: Box, b: Box) -> bool:
+    """Whether they overlap too much for one to be drawn beside the other."""
+    return likeness(a, b) >= _ONE_BOX
 
 
 def paired(ours: list[Box], theirs: list[Box], at_least: float = 0) -> dict[int, int]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pll_core.data.labels import LabelEdit, LabelTable
 
 ADD, REPLACE, EDIT_LABELS, REVERT = "add", "replace", "labels", "revert"
+DRAW = "box"  # adds an import that holds one box, which a reviewer drew
 IN_FORCE = "in force"
 
 
@@ -52,10 +53,16 @@ class History:
 
     @cached_property
     def in_force(self) -> list[LoggedChange]:
-        """The changes that shape the data. Replacing the data ends earlier imports, not edits."""
+        """The changes that shape the data, with the drawn boxes last.
+
+        Replacing the data ends earlier imports, but not edits or drawn boxes.
+        """
         standing = [c for c in self.changes if c.kind != REVERT and c.number not in self.reverted]
         start = max((c.number for c in standing if c.kind == REPLACE), default=0)
-        return [c for c in standing if c.kind == EDIT_LABELS or c.number >= start]
+        kept = [c for c in standing if c.kind in (EDIT_LABELS, DRAW) or c.number >= start]
+        if not any(c.kind in (ADD, REPLACE) for c in kept):
+            return [c for c in kept if c.kind != DRAW]
+        return sorted(kept, key=lambda c: c.kind == DRAW)
 
     def status(self, change: LoggedChange) -> str:
         """What became of a change, in words; "" for one that took another back."""

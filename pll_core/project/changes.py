@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pll_core.data.dataset import Dataset
 from pll_core.data.difference import Difference
 from pll_core.data.history import (
+    DRAW,
     EDIT_LABELS,
     REPLACE,
     REVERT,
@@ -136,7 +137,9 @@ def plan_replace(
     if embed:
         new, pending = embedded(new, pending, progress), {}
     added, data = as_import(new, history), store.data_of(history.version)
-    after = join_imports([added], history.version.labels)
+    drawn = tuple(change.target for change in history.in_force if change.kind == DRAW)
+    boxes = store.data_of(DataVersion(drawn, history.version.labels)).imports()
+    after = join_imports([added, *boxes], history.version.labels)
     summary = f"Replaced the data by {loaded_summary(after)}"
     try:
         present = data.dataset
@@ -192,7 +195,7 @@ def _edit_in_words(edit: LabelEdit, table: LabelTable) -> str:
 
 def revertible(history: History) -> list[LoggedChange]:
     """The changes that can be taken back, newest first. Some data must remain."""
-    changes = history.in_force
+    changes = sorted(history.in_force)
     return [c for c in reversed(changes) if history.followed_by(REVERT, c.number).version.imports]
 
 

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from pll_core.features.encoders.embed import KINDS, NONE
 from pll_core.inference.label_weights import changed_weights
 from pll_core.inference.pipeline import annotator_names, with_task
 from pll_core.inference.result import Recipe, Result
-from pll_core.project import changes, downloads, prediction
+from pll_core.project import boxes, changes, downloads, prediction
 from pll_core.project.apply_change import create_store, make_change, next_recipe
 from pll_core.project.bulk_decisions import as_label, decide_items, name_of
 from pll_core.project.changes import Change, Plan
@@ -343,6 +343,74 @@ class Project:
             raise InputError("That change stored nothing, so there is nothing to take back.")
         plan = changes.plan_revert(self.store, change, self.review.settled())
         return self._apply(plan, dry_run, run, by, progress)
+
+    def add_box(
+        self,
+        photo: str,
+        box: Sequence[float],
+        *,
+        run: bool = True,
+        by: str = "",
+        progress: Progress = silent,
+    ) -> str:
+        """Add a box that was missed on one of the project's photos. It becomes an item.
+
+        Parameters
+        ----------
+        photo : str
+            As in the column `photo` of the exports.
+        box : four numbers
+            Its left and top edges, width and height, in pixels of the upright photo.
+        run, by, progress
+            As for `add`.
+
+        Returns
+        -------
+        str
+            The item's id, by which `decide` names it.
+
+        Examples
+        --------
+        >>> files = "sample_data/scenes/{}".format
+        >>> faces = pll_core.load(files("captions.csv"), items=files("photos.zip"),
+        ...     boxes=files("boxes.csv"), names=files("names.txt"), image_encoder="builtin")
+        >>> album = pll_core.Project.create("album", faces)
+        >>> album.add_box("scene-04.jpg", (126, 120, 114, 114))
+        'scene-04.jpg#126_120_114x114'
+        """
+        item, plan = boxes.plan_box(self.store, photo, boxes.in_shares_of(self.dataset, photo, box))
+        if plan:
+            for note in self._apply(plan, False, run, by, progress).notes:
+                if not note.startswith(changes.RELABELLED):
+                    warnings.warn(note, stacklevel=2)
+        return item
+
+    def remove_box(
+        self, item: str, *, run: bool = True, by: str = "", progress: Progress = silent
+    ) -> Change:
+        """Take back a box that `add_box` added, or that a reviewer drew in the app.
+
+        Parameters
+        ----------
+        item : str
+        run, by, progress
+            As for `add`.
+
+        Returns
+        -------
+        Change
+
+        Examples
+        --------
+        >>> files = "sample_data/scenes/{}".format
+        >>> faces = pll_core.load(files("captions.csv"), items=files("photos.zip"),
+        ...     boxes=files("boxes.csv"), names=files("names.txt"), image_encoder="builtin")
+        >>> album = pll_core.Project.create("album", faces)
+        >>> album.remove_box(album.add_box("scene-04.jpg", (126, 120, 114, 114))).summary
+        'Took back change 2 (Drew the box "scene-04.jpg#126_120_114x114")'
+        """
+        change = boxes.drawing_of(self.store.history(), item)
+        return self.revert(change.number, run=run, by=by, progress=progress)
 
     def _apply(self, plan: Plan, dry_run: bool, run: bool, by: str, progress: Progress) -> Change:
         if dry_run or plan.logged is None:

@@ -11,12 +11,13 @@ LABEL, UNSURE, OVERRULE, CHECK = "label", "unsure", "overrule", "check"
 SKIP, REQUEST, UNDO, CANCEL = "skip", "request", "undo", "cancel"
 ANSWERS = (LABEL, UNSURE, OVERRULE, CHECK)
 QUEUE, GRID, MAP, PYTHON, SETTLING = "queue", "grid", "map", "python", "settling"
+BY_PHOTO, BY_PERSON = "photo", "person"
 
 
 class Decision(NamedTuple):
     """One line of the log. The lines of one action share a `batch`, which an undo names as `label`.
 
-    `mode` is where it was made: queue, grid, map, python, settling or "audit N".
+    `mode` is where it was made: queue, grid, photo, person, map, python, settling or "audit N".
     """
 
     batch: str

@@ -58,6 +58,7 @@ def write_import(stem: Path, new: Import, progress: Progress) -> dict[str, Any]:
         "features_are_metadata": dataset.features_are_metadata,
         "has_votes": dataset.answers is not None,
         "replaces_anonymous": new.replaces_anonymous,
+        "drawn": new.drawn,
     }
 
 
@@ -94,7 +95,9 @@ def read_import(stem: Path, record: dict[str, Any]) -> Import:
     )
     if len(record["label_ids"]) != shape[1]:
         raise ValueError("the labels do not fit their ids")
-    return Import(dataset, record["label_ids"], record["replaces_anonymous"])
+    return Import(
+        dataset, record["label_ids"], record["replaces_anonymous"], bool(record.get("drawn"))
+    )
 
 
 def _item_table(dataset: Dataset, pictured: list[int]) -> pa.Table:

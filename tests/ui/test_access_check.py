@@ -6,6 +6,7 @@ import time
 import pandas as pd
 import pytest
 import streamlit as st
+from photo_support import some_scenes
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocket, WebSocketDisconnect
@@ -18,6 +19,7 @@ from pll_core.ui.roles import ACCOUNT_HEADER
 from pll_core.ui.routes import PAGES
 from pll_core.ui.server import sign_ins
 from pll_core.ui.server.access_check import AccessCheck
+from pll_core.ui.server.photo_routes import names_address, picture_address
 
 URL = "http://127.0.0.1:8501"
 STREAM = "ws://127.0.0.1:8501/_stcore/stream"
@@ -285,3 +287,24 @@ def test_a_download_holds_over_a_restart_and_has_the_present_name_and_decisions(
 def test_a_download_that_cannot_be_made_says_why(address, words, start, project):
     answer = start()().get(f"/download/{address}")
     assert (answer.status_code in (409, 410), words in answer.text) == (True, True)
+
+
+def test_photos_and_names_are_served_to_reviewers_and_to_nobody_outside(visitor, tmp_path):
+    dataset = Project.create(workspace.home() / "album", some_scenes(tmp_path, [3])).dataset
+    photo, names = (
+        f"/{picture_address(dataset.photos[0].picture)}",
+        f"/{names_address('album', '')}",
+    )
+    client = visitor()
+    assert {client.get(route).status_code for route in (photo, names)} == {401}
+    enter(client, "look")
+    reply = client.get(photo)
+    assert (reply.content, reply.headers["content-type"]) == (
+        dataset.photos[0].picture.read(),
+        "image/jpeg",
+    )
+    assert client.get(names).json() == ["Bram Birch", "Juno Juniper"]
+    file = dataset.photos[0].picture.path.name
+    for old, new in ((file, "project.sqlite"), ("album", "gone"), ("photo-0", "photo-7")):
+        assert client.get(photo.replace(old, new)).status_code == 404
+    folders.release(workspace.home() / "album")

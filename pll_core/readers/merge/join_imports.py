@@ -13,6 +13,7 @@ from pll_core.data.dataset import Dataset
 from pll_core.data.labels import LabelTable, natural_key
 from pll_core.data.receipt import Receipt
 from pll_core.features.encoders.embed import builtin_text_features
+from pll_core.readers.merge.drawn_boxes import fitted
 from pll_core.readers.merge.import_features import joined_features
 from pll_core.readers.merge.join_metadata import join_boxes, join_metadata
 from pll_core.readers.merge.join_photos import with_photos
@@ -30,11 +31,13 @@ class Import(NamedTuple):
     """What one load added to a project. A label's id is None if it had none at the time.
 
     With `replaces_anonymous`, its anonymous votes on an item take the place of earlier ones.
+    One that is `drawn` holds a reviewer's box, and comes after all that are not.
     """
 
     dataset: Dataset
     label_ids: Sequence[int | None]
     replaces_anonymous: bool = False
+    drawn: bool = False
 
     def label_names(self, table: LabelTable) -> list[str]:
         return list(map(table.present_name, self.dataset.labels, self.label_ids))
@@ -49,6 +52,12 @@ def join_imports(
 
     `text_features` is called if built-in text features must be learned again from all the texts.
     """
+    if drawn := [each for each in imports if each.drawn]:
+        loaded = [each for each in imports if not each.drawn]
+        boxes = zip(
+            drawn, fitted([e.dataset for e in drawn], [e.dataset for e in loaded]), strict=True
+        )
+        imports = [*loaded, *(each._replace(dataset=box) for each, box in boxes if box)]
     names = [each.label_names(table) for each in imports]
     datasets = [each.dataset for each in imports]
     if len(imports) == 1 and tuple(names[0]) == datasets[0].labels and not table.renames:

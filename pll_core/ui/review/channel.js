@@ -1,6 +1,6 @@
 // Commands to the server. One is in flight at a time, and is sent again until it is acknowledged.
 const RETRY_MS = 3000;
-const DECISIONS = ["label", "unsure", "skip", "accept", "undo"];
+const DECISIONS = ["label", "unsure", "skip", "accept", "undo", "draw", "erase"];
 
 class Channel {
   constructor(root) {

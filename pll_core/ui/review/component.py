@@ -29,19 +29,23 @@ class Reply:
     error: str = ""
 
 
-def _source(*names: str) -> str:
-    return "\n".join((_HERE / name).read_text(encoding="utf-8") for name in names)
+def _source(suffix: str, *files: Path) -> str:
+    found = filter(Path.exists, (file.with_suffix(suffix) for file in files))
+    return "\n".join(file.read_text(encoding="utf-8") for file in found)
 
 
 class Component:
-    """A component made of the script and the style sheet of this name, beside the shared ones."""
+    """A component made of the script and the style sheet of this name, after those that it `uses`.
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    The shared ones of this folder come first.
+    """
+
+    def __init__(self, name: str, folder: Path = _HERE, uses: tuple[str, ...] = ()) -> None:
+        self._name, own = name, [folder / each for each in (*uses, name)]
         self._mount = st.components.v2.component(
             name,
-            js=_source("elements.js", "channel.js", f"{name}.js"),
-            css=_source("elements.css", f"{name}.css"),
+            js=_source(".js", _HERE / "elements", _HERE / "channel", *own),
+            css=_source(".css", _HERE / "elements", *own),
         )
 
     def show(

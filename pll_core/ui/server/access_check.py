@@ -13,7 +13,7 @@ from starlette.websockets import WebSocketClose
 
 from pll_core.ui.roles import LEADS_ONLY, Account
 from pll_core.ui.routes import PAGES
-from pll_core.ui.server import course_files, downloads, plain_pages, sign_in_routes
+from pll_core.ui.server import course_files, downloads, photo_routes, plain_pages, sign_in_routes
 from pll_core.ui.server.protection import LOCAL, PASSWORD, REVIEWER, Protection
 from pll_core.ui.server.sign_ins import SignIn
 
@@ -135,6 +135,9 @@ async def _own_answer(
         return await run_in_threadpool(downloads.respond, kind, request.query_params)
     if route in course_files.ROUTES and request.scope["type"] == "http":
         return await run_in_threadpool(course_files.respond, route, request.query_params)
+    if route.startswith(photo_routes.PREFIX) and request.scope["type"] == "http":
+        kind = route.removeprefix(photo_routes.PREFIX)
+        return await run_in_threadpool(photo_routes.respond, kind, request.query_params)
     if route == "data":  # Streamlit serves the first page only at the root
         return RedirectResponse(f"./{_query(request)}")
     return None

@@ -1,0 +1,1 @@
+"""Review by photo and by person."""
