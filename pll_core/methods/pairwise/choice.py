@@ -23,10 +23,11 @@ def kernel_is_worth_trying(entries: Entries) -> bool:
 
 
 def better_fit(comparison: Comparison, pairwise: Fit, kernel: Fit) -> Fit:
-    """The kernel's fit if it is clearly better at telling an item's candidates from another's.
+    """The fit that is clearly better at telling an item's candidates from another item's.
 
-    Both judge an item without its own annotation. The pairwise model takes a draw, since it knows
-    about people who are never named.
+    Both judge an item without its own annotation. Where items compete in groups, as in photos, the
+    pairwise model takes a draw, since it knows about people who are never named. Elsewhere the
+    kernel model does, since it is less misled by false candidates that similar items share.
     """
     entries, rng = comparison.entries, np.random.default_rng(0)
     annotated = np.unique(entries.rows)
@@ -46,7 +47,9 @@ def better_fit(comparison: Comparison, pairwise: Fit, kernel: Fit) -> Fit:
     by_kernel = (expected / np.maximum(expected.mean(axis=0), 1e-12))[asking, columns]
     wins = [_wins(ratios, sets, sizes) for ratios in (by_kernel, by_pairs)]
     lead = wins[0] - wins[1]
-    better = lead.mean() > _STANDARD_ERRORS * lead.std() / np.sqrt(len(lead))
+    margin = _STANDARD_ERRORS * lead.std() / np.sqrt(len(lead))
+    in_groups = len(np.unique(entries.groups)) < len(entries.groups)
+    better = lead.mean() > margin if in_groups else lead.mean() >= -margin
     scores = {
         name: round(float(each.mean()), 3)
         for name, each in zip(("kernel", PAIRWISE), wins, strict=True)
