@@ -6,7 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from pll_core.analysis.scoring.measurements import MeasurementCache, Row
-from pll_core.benchmarks import archive, candidate_sets, crowd, more_votes, review, speed
+from pll_core.benchmarks import (
+    archive,
+    candidate_sets,
+    crowd,
+    missing_labels,
+    more_votes,
+    review,
+    speed,
+)
 from pll_core.benchmarks.findings.suite import planted_findings
 from pll_core.benchmarks.papers import real
 from pll_core.benchmarks.papers.protocols import QUICK_ITEMS
@@ -140,6 +148,8 @@ def _run(
         yield from (
             more_votes.replays(name, dataset, plan.seed, cache) if single and not simulate else ()
         )
+    elif plan.suite == "none":
+        yield from missing_labels.gains(name, dataset, plan.seed, cache) if on_sets else ()
     elif plan.suite == "departures":
         for method in (plan.methods or candidate_sets.METHODS) if on_sets else ():
             yield from candidate_sets.departures(

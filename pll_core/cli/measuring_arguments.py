@@ -21,6 +21,7 @@ _SUITES = (
     "waits",
     "findings",
     "archive",
+    "none",
 )
 _SCALE_PARTS = ("sets", "votes", "labels", "crowdlab", "published", "reading")
 _WAITS_PARTS = ("labels", "cached", "memory", "map")

@@ -7,7 +7,7 @@ import numpy as np
 
 from pll_core.methods.auto import defaults
 from pll_core.methods.auto.blocks import Block
-from pll_core.methods.auto.evidence import Evidence, Mixture, posterior
+from pll_core.methods.auto.evidence import Evidence, Mixture, as_reported, distinct, posterior
 from pll_core.methods.auto.loo_ridge import leave_one_out, loo_divisor, moments, weighted
 from pll_core.methods.base.problem import moved_share
 from pll_core.methods.base.trace import leading
@@ -76,15 +76,14 @@ def loo_scores(state: State, bases: list[Any], leverages: list[Matrix], models: 
 
 def damped_update(state: State, scores: Matrix, evidence: Matrix, mixture: Mixture) -> State:
     """Move the distributions most of the way to softmax(influence + offset + evidence)."""
-    annotations = state.annotations
-    if (prior := annotations.problem.prior) is not None:
-        evidence = evidence + np.float32(annotations.sharpness * mixture.prior) * prior
+    annotations, problem = state.annotations, state.annotations.problem
+    evidence = annotations.with_estimates(evidence, mixture)
     influence = weighted(annotations.sharpness * mixture.weights, scores)
     offset = (annotations.sharpness * mixture.offset).astype(np.float32)
-    target = posterior(influence + offset + evidence, annotations.problem, annotations.votes)
-    if annotations.groups is not None:
-        target = annotations.groups.condition(target.astype(float))
-    step = np.subtract(target, state.current, dtype=np.float32)
+    target = posterior(influence + offset + evidence, problem, annotations.votes)
+    step = np.subtract(
+        distinct(target, problem, annotations.groups), state.current, dtype=np.float32
+    )
     current = state.current + (1 - defaults.DAMPING) * step
     return State(
         state.block,
@@ -93,7 +92,7 @@ def damped_update(state: State, scores: Matrix, evidence: Matrix, mixture: Mixtu
         influence,
         offset,
         evidence,
-        leading(current, state.leading[0].shape[1]),
+        leading(as_reported(current, problem), state.leading[0].shape[1]),
         float(np.abs(step).sum()) / 2,
         moved_share(state.current, current) * len(current),
     )

@@ -71,7 +71,8 @@ def split_into_blocks(problem: Problem) -> list[Block]:
 
 def block_problems(problem: Problem, blocks: list[Block]) -> Iterator[Problem]:
     """Each block's part of the problem, without features, and without votes if it rests on them."""
-    answers, constraints = problem.answers, replace(problem.constraints_only(), prior=problem.prior)
+    answers = problem.answers
+    constraints = replace(problem.constraints_only(), prior=problem.prior, cues=problem.cues)
     if answers is None or problem.rests_on_votes:
         yield from (constraints.take(block.rows) for block in blocks)
         return

@@ -63,3 +63,12 @@ MIN_SHIFT = 2e-3  # a distribution that would move by less is not recomputed
 # Votes beside candidate sets. Both were checked with simulated votes on Lost, MSRCv2 and BirdSong.
 OUTSIDE_SET_PENALTY = 6.0  # in log-odds: it takes two or three agreeing votes to overrule a set
 VOTE_ROUNDS_BESIDE_SETS = 4  # of the annotator model
+
+# None of the candidates; set on Lost, MSRCv2 and BirdSong, with labels removed in several ways.
+LOSS_RATE, UNRELATED_ODDS = 0.05, 0.05  # the rates a and b that are expected before the data speak
+RATE_SD, SIZE_SD = 2.0, 1.5  # how far their logs may stray, and those of b between sizes of set
+NONE_SIZES = 6  # sets of this size and larger ones share one b
+ASSUMED_LOSS_RATE, ASSUMED_ROUNDS = 0.3, 3  # a is held there at first, which gained .07 on Lost
+MIN_WHOLE_SHARE = 0.1  # the least 1 - x: some items with a set are always taken to have it whole
+UNLISTED_ODDS, UNLISTED_SD = 0.5, 2.0  # the expected u, and how far its log may stray
+SET_SHARE_FACTOR, MAX_SET_SHARE, FAVOUR_BY_CHANCE = 2.5, 0.35, 0.03  # see share_without_features

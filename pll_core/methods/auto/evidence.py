@@ -4,7 +4,7 @@ Each round, the blocks' `counts` are pooled, and the totals give every block's `
 An object is never changed, so that a cluster can repeat any step.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import expit
@@ -21,11 +21,12 @@ from pll_core.numerics.probability import (
     normalised,
     softmax,
 )
-from pll_core.runtime.array_types import Arrays, Matrix, Vector
+from pll_core.runtime.array_types import Arrays, Mask, Matrix, Vector
 
 EVIDENCE = "_evidence"  # the detail that, added to the influence, gives each label's log-odds
 ADJUSTMENT = "_adjustment"  # the detail by which the reported log-odds of votes differ from those
 NEEDS_FULL_FIT = "needs full fit"  # in a model whose distributions an update cannot follow
+SET_SHARE = "share without features"  # in a model: see `final_probabilities`
 _MIN_LOG = -60  # smaller probabilities would be subnormal, and slow
 
 
@@ -33,13 +34,16 @@ _MIN_LOG = -60  # smaller probabilities would be subnormal, and slow
 class Mixture:
     """An item's log-odds before its annotations: `weights` @ scores + `offset`.
 
-    `base` weighs the log frequencies, and `prior` the problem's prior.
+    `base` weighs the log frequencies, and `prior` the problem's prior. Where an item may be none of
+    its candidates, `rates` are those of `NoneEvidence`, and `fits` counts its rounds.
     """
 
     weights: Vector
     offset: Vector
     base: float = 1.0
     prior: float = 0.0
+    rates: Vector = field(default_factory=lambda: np.empty(0))
+    fits: int = 0
 
 
 def sample_rows(n_items: int, n_labels: int) -> slice:
@@ -51,9 +55,47 @@ def sample_rows(n_items: int, n_labels: int) -> slice:
     )
 
 
+def open_labels(problem: Problem, votes: bool) -> Mask:
+    """The labels that may be an item's true one.
+
+    They are its candidates, unless `votes` or sets can miss that label. An item that is fixed to
+    none may have any label but its candidates.
+    """
+    if votes:
+        return problem.possible
+    if problem.none < 0:
+        return problem.open_candidates
+    fixed = problem.fixed[:, None]
+    return np.where(
+        fixed == problem.none, ~problem.candidates, problem.open_candidates | (fixed < 0)
+    )
+
+
+def as_reported(chances: Matrix, problem: Problem) -> Matrix:
+    """Distributions over the true labels, with all that is outside the candidates given to none."""
+    if problem.none < 0:
+        return chances
+    reported = chances * problem.open_candidates
+    reported[:, problem.none] += (chances - reported).sum(axis=1)
+    return reported
+
+
+def distinct(chances: Matrix, problem: Problem, groups: Groups | None) -> Matrix:
+    """Distributions over the true labels, given that no candidate is used twice in a group."""
+    if groups is None:
+        return chances
+    chances, none = chances.astype(float), problem.none
+    if none < 0:
+        return groups.condition(chances)
+    before = as_reported(chances, problem)
+    after = groups.condition(before)
+    outside = chances * (after[:, none] / np.maximum(before[:, none], 1e-300))[:, None]
+    return np.where(problem.open_candidates & (np.arange(chances.shape[1]) != none), after, outside)
+
+
 def posterior(logits: Matrix, problem: Problem, votes: bool) -> Matrix:
-    """Softmax over an item's candidates or, as `votes` can all be wrong, its possible labels."""
-    open_ = problem.possible if votes else problem.open_candidates
+    """Softmax over each item's `open_labels`."""
+    open_ = open_labels(problem, votes)
     chances = np.where(open_, logits, -np.inf)
     chances -= chances[np.arange(len(chances)), chances.argmax(axis=1), None]
     np.exp(np.maximum(chances, _MIN_LOG, out=chances), out=chances)
@@ -62,12 +104,19 @@ def posterior(logits: Matrix, problem: Problem, votes: bool) -> Matrix:
     return chances
 
 
-def final_probabilities(logits: Matrix, problem: Problem, votes: bool, model: Arrays) -> Matrix:
-    """The reported distributions: the posterior, as the version that made `model` reported it."""
+def final_probabilities(
+    logits: Matrix, evidence: Matrix, problem: Problem, votes: bool, model: Arrays
+) -> Matrix:
+    """The reported distributions: the posterior, as the version that made `model` reported it.
+
+    `evidence` is the part of `logits` that the features have no share in.
+    """
     chances = posterior(logits.astype(float, copy=False), problem, votes)
     if "crowd accuracy" in model:
         return _discounted(chances, float(model["crowd accuracy"]))
-    return chances
+    if share := float(model.get(SET_SHARE, 0)):
+        chances += share * (posterior(evidence.astype(float), problem, votes) - chances)
+    return as_reported(chances, problem)
 
 
 def _discounted(distributions: Matrix, accuracy: float) -> Matrix:
@@ -90,15 +139,21 @@ def _discounted(distributions: Matrix, accuracy: float) -> Matrix:
 
 class _Evidence:
     votes: bool
+    sharpness: float
 
     def __init__(self, problem: Problem, start: Matrix) -> None:
         self.problem, self.start = problem, start.astype(np.float32)
-        self.groups = None if problem.groups is None else Groups(problem.groups)
+        self.groups = None if problem.groups is None else Groups(problem.groups, problem.none)
 
     def masked(self, evidence: Matrix) -> Matrix:
         """The evidence, with minus infinity for the labels that an item cannot take."""
-        open_ = self.problem.possible if self.votes else self.problem.open_candidates
-        return np.where(open_, evidence, -np.inf)
+        return np.where(open_labels(self.problem, self.votes), evidence, -np.inf)
+
+    def with_estimates(self, evidence: Matrix, mixture: Mixture) -> Matrix:
+        """The evidence, with the terms whose weights are in the mixture."""
+        if (prior := self.problem.prior) is None:
+            return evidence
+        return evidence + np.float32(self.sharpness * mixture.prior) * prior
 
     def fit_weights(
         self, scores: Matrix, evidence: Matrix, start: Vector, last: Mixture, base: Vector | None
@@ -113,16 +168,32 @@ class _Evidence:
         return (found, 0.0) if prior is None else (found[:-1], float(found[-1]))
 
 
+def distractor_odds(listed: Vector, false: Vector) -> Vector:
+    """Centred log((1 - ρ) / ρ), for labels that are `false` of so many items and `listed` by some.
+
+    The variance between labels that sampling noise would explain is shrunk away, so the term
+    vanishes where false candidates fall evenly.
+    """
+    listed, unlisted = listed + 0.5, np.maximum(false - listed + 0.5, 0.5)
+    odds, noise = np.log(unlisted / listed), 1 / listed + 1 / unlisted
+    signal = max(odds.var() - noise.mean(), 0)
+    return (odds - odds.mean()) * signal / (signal + noise)
+
+
 class SetEvidence(_Evidence):
-    """The true label is one of the candidates, and less likely to be a frequent distractor."""
+    """The true label is one of the candidates, and less likely to be a frequent distractor.
+
+    `known` has the log-odds among the candidates that come from cues and votes, if there are any.
+    """
 
     votes, sharpness = False, defaults.SET_SHARPNESS
 
     def __init__(self, problem: Problem, distractor_weight: float) -> None:
-        start, self._from_votes = normalised(problem.open_candidates.astype(np.float32)), None
+        start, self.known = normalised(problem.open_candidates.astype(np.float32)), problem.cues
         if problem.answers is not None:
-            self._from_votes = vote_log_odds(problem)
-            start = posterior(self._from_votes, problem, votes=False)
+            self.known = vote_log_odds(problem) + (0 if problem.cues is None else problem.cues)
+        if self.known is not None:
+            start = posterior(self.known, replace(problem, none=-1), votes=False)
         super().__init__(problem, start)
         self.distractor_weight = distractor_weight
         self._shares = self.start.sum(axis=0, dtype=float)
@@ -133,23 +204,18 @@ class SetEvidence(_Evidence):
         return {"listed": listed, "false": false.sum(axis=0), "shares": self._shares}
 
     def log_likelihood(self, totals: Arrays) -> Matrix:
-        """Evidence against distractors: γ log((1 - ρ) / ρ), for a label's false-candidate rate ρ.
-
-        The variance between labels that sampling noise would explain is shrunk away, so the term
-        vanishes where false candidates fall evenly.
-        """
-        listed, unlisted = totals["listed"] + 0.5, totals["false"] - totals["listed"] + 0.5
-        odds = np.log(np.maximum(unlisted, 0.5) / listed)
-        noise = 1 / listed + 1 / np.maximum(unlisted, 0.5)
-        signal = max(odds.var() - noise.mean(), 0)
-        shrunk = (odds - odds.mean()) * signal / (signal + noise)
-        evidence = np.broadcast_to(
-            (self.distractor_weight * shrunk).astype(np.float32), self.start.shape
-        )
-        return evidence if self._from_votes is None else evidence + self._from_votes
+        """Evidence against distractors: γ log((1 - ρ) / ρ), for a false-candidate rate ρ."""
+        odds = self.distractor_weight * distractor_odds(totals["listed"], totals["false"])
+        evidence = np.broadcast_to(odds.astype(np.float32), self.start.shape)
+        return evidence if self.known is None else evidence + self.known
 
     def fit_mixture(
         self, scores: Matrix, evidence: Matrix, totals: Arrays, last: Mixture
+    ) -> Mixture:
+        return self.fit_models(scores, evidence, totals, last, None)
+
+    def fit_models(
+        self, scores: Matrix, evidence: Matrix, totals: Arrays, last: Mixture, base: Vector | None
     ) -> Mixture:
         """Refit the weights of the models' scores and of the log label frequencies."""
         logs = log_frequencies(totals["shares"][None] / totals["shares"].sum())
@@ -157,7 +223,7 @@ class SetEvidence(_Evidence):
             return Mixture(last.weights, logs)
         stacked = np.concatenate([np.broadcast_to(logs, (1, *evidence.shape)), scores])
         found, prior = self.fit_weights(
-            stacked, evidence, np.r_[last.base, last.weights], last, None
+            stacked, evidence, np.r_[last.base, last.weights], last, base
         )
         return Mixture(found[1:], found[0] * logs, found[0], prior)
 

@@ -76,17 +76,17 @@ def updated(
         sizes[rows[own]] = np.sqrt(np.einsum("ij,ij->i", shift, shift))
     influence[working], sizes[working] = fit.influence[working] + delta, np.inf
 
-    model = _with_change(fit.model, operator, [f[:, :, columns] for f in coefs], after.fixed, back)
+    model = _with_change(fit.model, operator, [f[:, :, columns] for f in coefs], after, back)
     model["updated"] = np.asarray(model.get("updated", 0) + changed.sum())
     moved = np.flatnonzero(sizes * np.maximum(doubt, 1e-9) > defaults.MIN_SHIFT)
     part, distributions = after.constraints_only().take(moved), fit.distributions.copy()
     logits = (influence[moved] + evidence[moved]) * model.get("temperature", 1)
     if ADJUSTMENT in fit.details:
         logits += fit.details[ADJUSTMENT][moved]
-    chances = final_probabilities(logits, part, votes, model)
+    chances = final_probabilities(logits, evidence[moved], part, votes, model)
     trust = trust_in(model)
     distributions[moved] = mix_with_uniform(chances, part, trust)
-    predicted = fit.labels >= 0
+    predicted = (fit.labels >= 0) & (after.none < 0)
     predicted[rows] = False
     if predicted.any():
         possible = after.possible[predicted][:, columns]
@@ -151,11 +151,11 @@ def _shift(
 
 
 def _with_change(
-    model: Arrays, operator: InfluenceOperator, coefs: list[Matrix], fixed: Indices, back: Indices
+    model: Arrays, operator: InfluenceOperator, coefs: list[Matrix], after: Problem, back: Indices
 ) -> Arrays:
     """The stored model, with the change of coefficients added and new fixed labels marked seen."""
     model = model | {"seen": model["seen"].copy()}
-    model["seen"][back[fixed[fixed >= 0]]] = True
+    model["seen"][back[after.fixed[(after.fixed >= 0) & (after.fixed != after.none)]]] = True
     for number, (smoother, change) in enumerate(zip(operator.smoothers, coefs, strict=True)):
         more = smoother.view.stored(number, weighted(model[f"weights{number}"], change))
         for name in (f"view{number}.weights", f"view{number}.offset"):

@@ -15,18 +15,22 @@ from pll_core.methods.auto import (
     recycled_prior,
     vote_outcome,
 )
-from pll_core.methods.auto.blocks import Block, block_problems, split_into_blocks
+from pll_core.methods.auto.blocks import block_problems, split_into_blocks
 from pll_core.methods.auto.evidence import (
     ADJUSTMENT,
     EVIDENCE,
+    SET_SHARE,
     Evidence,
     SetEvidence,
     VoteEvidence,
+    distinct,
     final_probabilities,
     posterior,
 )
 from pll_core.methods.auto.influence_operator import InfluenceOperator, model_digest, weights_of
+from pll_core.methods.auto.longer_sets import longer_set_ratios, set_shares
 from pll_core.methods.auto.loo_ridge import MAX_BASIS_BYTES, BlockFeatures, Smoother
+from pll_core.methods.auto.none_evidence import NoneEvidence, share_without_features
 from pll_core.methods.auto.rounds import Rounds
 from pll_core.methods.auto.totals import SetTotals, VoteTotals
 from pll_core.methods.auto.views import initial_views, learned_view, stored_scores
@@ -177,7 +181,7 @@ class Auto(Method):
             rounds.drop_unused(np.inf)
             return False
         if self.ordered_labels and (width := probes.smoothing_width(scores, first)):
-            rounds.mix = probes.neighbour_mix(rounds.n_labels, width)
+            rounds.mix = probes.neighbour_mix(rounds.n_labels, width, first.problem.none)
             chosen["smoothing over adjacent labels"] = width
         return True
 
@@ -231,7 +235,7 @@ class Auto(Method):
         votes = problem.rests_on_votes
         targets = posterior(fit.influence + fit.details[EVIDENCE], problem, votes)
         if problem.groups is not None:
-            targets = Groups(problem.groups).condition(targets)
+            targets = distinct(targets, problem, Groups(problem.groups, problem.none))
         targets[~problem.has_features] = targets[problem.has_features].mean(axis=0)
         targets = targets @ fit.model["mix"] if "mix" in fit.model else targets
         found = RidgeAttribution(operator.views, weights_of(fit.model), targets[operator.order])
@@ -272,13 +276,15 @@ def _start(
     """Set up the rounds. A prior that does not help is taken out of the problem, with a note."""
     blocks = split_into_blocks(problem)
     start = None if votes is None else votes.start(problem.possible)
-
-    def evidence(block: Block, own: Problem) -> Evidence:
-        if start is None:
-            return SetEvidence(own, distractor_weight)
-        return VoteEvidence(own, start[block.rows])
-
-    parts = list(map(evidence, blocks, block_problems(problem, blocks)))
+    pairs = zip(blocks, block_problems(problem, blocks), strict=True)
+    parts: list[Evidence]
+    if start is not None:
+        parts = [VoteEvidence(own, start[block.rows]) for block, own in pairs]
+    elif problem.none < 0:
+        parts = [SetEvidence(own, distractor_weight) for _, own in pairs]
+    else:
+        shares, longer = set_shares(problem.candidates), longer_set_ratios(problem.candidates)
+        parts = [NoneEvidence(own, distractor_weight, shares, longer[b.rows]) for b, own in pairs]
     if (prior := parts[0].problem.prior) is not None and not probes.scores_help(
         prior[None], parts[0]
     ):
@@ -292,12 +298,15 @@ def _learned(problem: Problem, rounds: Rounds, chosen: dict[str, Any], notes: li
     """The outcome of the rounds."""
     first, shape = rounds.first.annotations, problem.candidates.shape
     model = {"offset": rounds.mixture.offset, "operations": np.asarray(rounds.operations)}
+    if problem.none >= 0:
+        share = share_without_features(*next(rounds.outcomes(1))[2:], first.problem)
+        model[SET_SHARE], chosen[SET_SHARE] = np.asarray(share), round(share, 2)
     distributions, influence = np.empty(shape), np.empty(shape)
     evidence, constraints = np.empty(shape, dtype=np.float32), problem.constraints_only()
     for rows, _, scores, rest in rounds.outcomes():
         influence[rows], evidence[rows] = scores, rest
         distributions[rows] = final_probabilities(
-            scores + rest, constraints.take(rows), first.votes, model
+            scores + rest, rest, constraints.take(rows), first.votes, model
         )
     if problem.prior is not None:
         weight = first.sharpness * rounds.mixture.prior

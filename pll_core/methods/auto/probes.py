@@ -23,9 +23,14 @@ def scores_help(scores: Matrix, annotations: Evidence) -> bool:
     return fit_score_weights(scores[:, rows], evidence, base=base)[1] > least
 
 
-def neighbour_mix(n_labels: int, width: float) -> Matrix:
-    """A labels x labels matrix whose column c averages the labels near c with Gaussian weights."""
-    gaps = np.arange(n_labels)[:, None] - np.arange(n_labels)
+def neighbour_mix(n_labels: int, width: float, none: int = -1) -> Matrix:
+    """A labels x labels matrix whose column c averages the labels near c with Gaussian weights.
+
+    The column `none` is no step on the scale, and has no neighbours.
+    """
+    on_scale = np.arange(n_labels) != none
+    places = np.where(on_scale, on_scale.cumsum(), -100 * width)
+    gaps = places[:, None] - places
     return normalised(np.exp(np.maximum(-0.5 * (gaps / width) ** 2, -30))).T.astype(np.float32)
 
 
@@ -43,7 +48,8 @@ def smoothing_width(scores: Matrix, annotations: Evidence) -> float:
         evidence = np.log(shares[rows])
     best_gain = fit_score_weights(mean, evidence, base=base)[1]
     for width in defaults.SMOOTHING_WIDTHS:
-        gain = fit_score_weights(mean @ neighbour_mix(len(base), width), evidence, base=base)[1]
+        mix = neighbour_mix(len(base), width, annotations.problem.none)
+        gain = fit_score_weights(mean @ mix, evidence, base=base)[1]
         if gain < best_gain + defaults.SMOOTHING_GAIN:
             break
         best, best_gain = width, gain

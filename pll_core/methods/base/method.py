@@ -87,14 +87,16 @@ class Method(ABC):
         return True
 
     def predict(self, model: Arrays, features: Features, possible: Mask | None = None) -> Matrix:
-        """Label distributions of new items. A label that was never a candidate gets nothing."""
+        """Label distributions of new items. None, and a label that no item had, get nothing."""
         return self._predict(model, dense_features(model, features), possible)
 
     def _predict(self, model: Arrays, features: Matrix, possible: Mask | None) -> Matrix:
         open_labels = np.tile(model["seen"], (len(features), 1))
         if possible is not None:
+            possible = possible & (np.arange(possible.shape[1]) != model.get("none", -1))
             both = open_labels & possible
-            open_labels = np.where(both.any(axis=1, keepdims=True), both, possible)
+            rest = np.where(possible.any(axis=1, keepdims=True), possible, open_labels)
+            open_labels = np.where(both.any(axis=1, keepdims=True), both, rest)
         return softmax(self.logits(model, features) + log_mask(open_labels))
 
     def fit(self, problem: Problem, seed: int | None = 0, progress: Progress = silent) -> Fit:
@@ -109,14 +111,15 @@ class Method(ABC):
             compression = dict(zip(_COMPRESSION, learn_compression(problem.features), strict=True))
             problem = replace(problem, features=dense_features(compression, problem.features))
         self.check_size(replace(problem.size, items=int(annotated.sum())))
-        all_annotated = annotated.all()
+        all_annotated, is_none = annotated.all(), np.arange(problem.size.labels) == problem.none
         training = problem if all_annotated else problem.take(np.flatnonzero(annotated))
         learned = self.learn(training, rng, progress)
         model = (
             learned.model
             | compression
+            | ({"none": np.asarray(problem.none)} if problem.none >= 0 else {})
             | {
-                "seen": np.count_nonzero(training.open_candidates, axis=0) > 0,
+                "seen": (np.count_nonzero(training.open_candidates, axis=0) > 0) & ~is_none,
                 "frequencies": learned.distributions.mean(axis=0),
                 "uses_features": np.asarray(
                     problem.has_features.any() and self.uses_features(learned.model)
@@ -133,12 +136,16 @@ class Method(ABC):
 
         distributions = for_all_items(self._allow_for_wrong_votes(learned.distributions, training))
         predicted = ~annotated & problem.has_features & model["uses_features"]
-        if predicted.any():
+        if problem.none >= 0:
+            predicted = ~annotated
+            distributions[predicted] = is_none
+        elif predicted.any():
             features = problem.features_or_constant[predicted]
             distributions[predicted] = self._predict(model, features, problem.possible[predicted])
         known = annotated | predicted
         distributions[~known] = normalised(problem.possible[~known].astype(float))
-        groups = Groups(np.where(known, -1 if problem.groups is None else problem.groups, -1))
+        grouped = np.where(known, -1 if problem.groups is None else problem.groups, -1)
+        groups = Groups(grouped, problem.none)
         distributions = groups.condition(distributions)
         weighted = problem.weighted(distributions)
         labels, conflict = groups.assign(weighted, random_choice(argmax_mask(weighted), rng), rng)

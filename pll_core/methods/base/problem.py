@@ -72,6 +72,7 @@ class Problem:
         if self.allowed is None and (self.fixed < 0).all():
             return np.broadcast_to(True, self.candidates.shape)  # which takes no memory
         offered = np.ones_like(self.candidates) if self.allowed is None else self.allowed
+        offered = offered | (np.arange(self.candidates.shape[1]) == self.none)
         fixed_label = one_hot(self.fixed, self.candidates.shape[1])
         return np.where((self.fixed >= 0)[:, None], fixed_label, offered | self.candidates)
 

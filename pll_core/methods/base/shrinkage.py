@@ -15,10 +15,15 @@ def trust_in(model: Arrays) -> float:
 def mix_with_uniform(distributions: Matrix, problem: Problem, trust: float) -> Matrix:
     """Keep `trust` of each distribution, and share the rest evenly among the item's candidates.
 
-    For an item without any, that is among all the labels that it may take.
+    For an item without any, that is among all the labels that it may take. The chance of none of
+    the candidates stays as it is.
     """
     if trust == 1:
         return distributions
     listed = problem.open_candidates
     among = np.where(listed.any(axis=1, keepdims=True), listed, problem.possible)
-    return trust * distributions + (1 - trust) * normalised(among.astype(float))
+    even = normalised(among.astype(float))
+    if problem.none >= 0:
+        even *= 1 - distributions[:, problem.none, None]
+        even[:, problem.none] = distributions[:, problem.none]
+    return trust * distributions + (1 - trust) * even
