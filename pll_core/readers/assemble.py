@@ -37,6 +37,7 @@ from pll_core.readers.records.raw_answers import RawAnswers
 from pll_core.readers.tables.categorical import Categorical
 from pll_core.readers.tables.inputs import Input, input_names, opened
 from pll_core.readers.tables.limits import within_memory
+from pll_core.readers.tables.text_columns import taken
 from pll_core.readers.tools.label_studio_merge import merge_installations
 from pll_core.runtime.errors import InputError, counted, quoted
 
@@ -106,7 +107,8 @@ def read_job(
     note_alike_names("Annotators", annotators, receipt)
     note_alike_names("Items", own_ids.values, receipt)
     pictured = earlier.sources + unnamed if extra.pictures else []
-    details = pa.table({"time": raw.time, "external_id": raw.key}).take(answers.rows)
+    details = {"time": raw.time, "external_id": raw.key}
+    details = {name: taken(cells, answers.rows) for name, cells in details.items()}
     if any(kinds := [content.bare_sets for content in contents]):
         is_set = np.repeat(kinds, [len(content.answers) for content in contents])
         indexed = replace(indexed, is_set=is_set[answers.rows])
@@ -130,7 +132,7 @@ def read_job(
         metadata_table=metadata,
         parents=fields["parent"],
         boxes=join_boxes(sources, ids),
-        answer_details=None if bare_sets else details,
+        answer_details=None if bare_sets else pa.table(details),
         features_are_metadata=0 < len(columns) <= MAX_METADATA_FEATURES
         and all(name in source.metadata for source in sources for name in source.feature_names),
         ids_are_positions=any(map(_lacks_ids, contents)),

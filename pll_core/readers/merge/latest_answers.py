@@ -35,8 +35,8 @@ def latest_answers(raw: RawAnswers, receipt: Receipt, *, bare_sets: bool) -> Lat
     first, alone = _first_answers(raw, usable, bare_sets)
     is_first = first == np.arange(len(raw), dtype=first.dtype)
     later = np.flatnonzero(~is_first)
-    is_first &= usable
-    rows = np.concatenate([np.flatnonzero(alone), np.flatnonzero(is_first & ~alone)])
+    rows = np.flatnonzero(is_first & usable & ~alone)
+    rows = np.concatenate([np.flatnonzero(alone), rows]) if alone.any() else rows
     answers = LatestAnswers(rows, raw.labels.take(rows), raw.gold.take(rows))
     if not len(later):
         return answers

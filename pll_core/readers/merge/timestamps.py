@@ -107,9 +107,11 @@ def _seconds(times: Any, *, day_first: bool) -> Vector:
         _MONTH_FIRST: r"\3-\1-\2",
         _DAY_OR_MONTH: r"\3-\2-\1" if day_first else r"\3-\1-\2",
     }
-    for pattern, replacement in rewrites.items():
+    for pattern, replacement in rewrites.items() if _any_match(dates, "|".join(rewrites)) else ():
         dates = pc.replace_substring_regex(dates, pattern, replacement)
     with warnings.catch_warnings(action="ignore"):
-        stamps = pd.to_datetime(dates.to_pandas(), format="mixed", utc=True, errors="coerce")
+        stamps = pd.to_datetime(
+            dates.to_pandas(), format="mixed", utc=True, errors="coerce", cache=False
+        )
     seconds = (stamps.dt.as_unit("us") - pd.Timestamp(0, unit="s", tz="UTC")).dt.total_seconds()
     return np.where(is_number, numbers.to_numpy(zero_copy_only=False), seconds)

@@ -40,7 +40,7 @@ class Agreement(NamedTuple):
 
 
 def _support(size: float, z: float) -> float:
-    return float(np.clip(size / _CLEAR_KAPPA, 0, 1) * np.clip(z / _CLEAR_Z, 0, 1))
+    return float(min(max(size / _CLEAR_KAPPA, 0), 1) * min(max(z / _CLEAR_Z, 0), 1))
 
 
 def agreement(group: Indices, value: Indices) -> Agreement:
@@ -48,11 +48,14 @@ def agreement(group: Indices, value: Indices) -> Agreement:
     if len(group) < 2:
         return Agreement(0, 0, 0)
     both = group.astype(np.int64) * (int(value.max()) + 1) + value
-    pairs, equal, alike = (
-        float((sizes * (sizes - 1.0)).sum() / 2)
-        for sizes in (np.unique(codes, return_counts=True)[1] for codes in (group, both, value))
-    )
+    pairs, equal, alike = map(_equal_pairs, (group, both, value))
     return Agreement(pairs, equal, pairs * alike / (len(value) * (len(value) - 1) / 2))
+
+
+def _equal_pairs(codes: Indices) -> float:
+    is_dense = codes.max() < 16 * len(codes) + 1000
+    sizes = np.bincount(codes) if is_dense else np.unique(codes, return_counts=True)[1]
+    return float(sizes @ sizes - len(codes)) / 2
 
 
 def row_agreement(codes: Indices) -> Agreement:

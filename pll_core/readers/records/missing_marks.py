@@ -1,5 +1,8 @@
 """Marks for "no answer", such as NA, - or -1, told from labels by whether people agree on them."""
 
+import re
+from functools import lru_cache
+
 import numpy as np
 
 from pll_core.readers.records.agreement import Agreement, agreement
@@ -18,11 +21,20 @@ _MAX_VOTES = 30_000
 
 def without(cells: Categorical[str], marks: "frozenset[str] | tuple[str, ...]") -> Categorical[str]:
     """The cells with these marks made empty, in any letter case."""
-    if not (folded := {plain_number(mark.strip().casefold()) for mark in marks} - {""}):
+    if not (folded := _folded(marks)):
         return cells
-    longest = max(map(len, folded)) + 24  # with room for a number's decimals
-    found = {v for v in cells.values if len(v) < longest and plain_number(v.casefold()) in folded}
-    return cells.map(lambda cell: "" if cell in found else cell) if found else cells
+    plain = list(map(str.casefold, cells.values))
+    if re.search(r"\d", "".join(folded)):
+        plain = list(map(plain_number, plain))
+    if folded.isdisjoint(plain):
+        return cells
+    found = {cell for cell, own in zip(cells.values, plain, strict=True) if own in folded}
+    return cells.map(lambda cell: "" if cell in found else cell)
+
+
+@lru_cache
+def _folded(marks: "frozenset[str] | tuple[str, ...]") -> set[str]:
+    return {plain_number(mark.strip().casefold()) for mark in marks} - {""}
 
 
 def find_marks(

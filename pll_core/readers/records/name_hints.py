@@ -49,6 +49,7 @@ def _words(column: str) -> str:
     return re.sub(r"\W+", "_", key(column.rpartition(".")[2] or column)).strip("_")
 
 
+@lru_cache(maxsize=2**16)
 def is_usual(column: str, role: str) -> bool:
     return _words(column).replace("_", "") in _usual(role)
 
@@ -58,6 +59,7 @@ def _usual(role: str) -> set[str]:
     return {name.replace("_", "") for name in NAMES[role]}
 
 
+@lru_cache(maxsize=2**16)
 def item_hint(column: str | None) -> float:
     if column is None:
         return 0
@@ -69,12 +71,14 @@ def item_hint(column: str | None) -> float:
     return float(bool(id_like) or is_usual(column, "image") or is_usual(column, "text"))
 
 
+@lru_cache(maxsize=2**16)
 def annotator_hint(column: str) -> float:
     if is_usual(column, "annotator"):
         return USUAL + 2
     return USUAL * bool(_ANNOTATOR.fullmatch(_words(column)))
 
 
+@lru_cache(maxsize=2**16)
 def label_hint(column: str) -> float:
     if is_usual(column, "label") or is_usual(column, "candidates"):
         return USUAL
@@ -85,6 +89,7 @@ def label_hint(column: str) -> float:
     return 1.5 * bool(_LABEL.fullmatch(_words(column)))
 
 
+@lru_cache(maxsize=2**16)
 def is_one_person(column: str) -> bool:
     """Whether this is a name such as rater_2, for a column of one annotator's votes."""
     words = re.sub(r"\W+", "_", key(column))

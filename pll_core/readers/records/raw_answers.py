@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from pll_core.readers.tables.categorical import Categorical
 from pll_core.readers.tables.table import Table
-from pll_core.readers.tables.text_columns import blank_column, text_column
+from pll_core.readers.tables.text_columns import as_text, blank_column, stored_bytes, text_column
 from pll_core.runtime.array_types import Indices, Mask
 
 Labels = tuple[str, ...]
@@ -61,15 +61,16 @@ class RawAnswers:
 
     def digest(self) -> str:
         """A hash of the answers in their order, whatever the file's name or format."""
-        digest = hashlib.sha256(self.count.astype(np.int32).data)
+        digest = hashlib.sha256(_narrow(self.count).data)
         for names in (self.item, self.annotator, self.dropped, self.labels.map("\1".join)):
             digest.update("\0".join(names.values).encode(errors="replace"))
-            digest.update(names.codes.astype(np.int32).data)
+            digest.update(_narrow(names.codes).data)
         for cells in (self.time, self.key):
             if cells.null_count < len(cells):
-                text = cells.fill_null("").cast(pa.large_string()).combine_chunks()
-                whole = pa.LargeListArray.from_arrays([0, len(text)], text)
-                digest.update(pc.binary_join(whole, pa.scalar("\0", text.type))[0].as_buffer())
+                text = as_text(cells)
+                digest.update(_narrow(pc.binary_length(text).to_numpy()).data)
+                for chunk in filter(len, text.chunks):
+                    digest.update(stored_bytes(chunk))
         return digest.hexdigest()[:24]
 
     @classmethod
@@ -108,6 +109,11 @@ class RawAnswers:
         if len(parts) == 1:
             return parts[0]
         return cls(*(_joined([getattr(part, f.name) for part in parts]) for f in fields(cls)))
+
+
+def _narrow(numbers: Indices) -> Indices:
+    """The numbers in the smallest type that holds them, whatever type they came in."""
+    return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
 
 
 def _joined(columns: list[Any]) -> Any:

@@ -1,5 +1,6 @@
 """Readings in which a row is one answer: long votes, rows of ticks, and one label per item."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, combinations
@@ -56,6 +57,29 @@ def row_readings(sample: Sample) -> list[Reading]:
     return readings
 
 
+def only_reading(sample: Sample) -> Reading | None:
+    """Long votes, if each column has a usual name for one of their roles or is a measurement.
+
+    No other reading could be proposed then, so there is nothing to weigh.
+    """
+    table, options = sample.table, sample.options
+    if sample.given or options.layout or options.question or options.transpose:
+        return None
+    roles = {
+        role: [name for name in sample.free if is_usual(name, role) and "." not in name]
+        for role in ("item", "annotator", "label")
+    }
+    if any(len(names) != 1 for names in roles.values()):
+        return None
+    others = (name for name in sample.free if [name] not in roles.values())
+    if not table.text(*roles["item"]).repeats or any(
+        sample.kind(n) != Kind.MEASURE for n in others
+    ):
+        return None
+    has_lists = re.search(r"[\[{|;,]", "".join(table.text(*roles["annotator"]).values))
+    return None if has_lists else Reading("long", roles, 0)
+
+
 def asked_label(sample: Sample) -> list[str]:
     """The column of labels that the user has named, if any."""
     question = sample.options.question
@@ -86,6 +110,8 @@ def _repeating_keys(sample: Sample) -> list[list[str]]:
         and (item_hint(name) > 1 or sample.kind(name) in (Kind.WORD, Kind.PROSE, Kind.NUMBER))
         and (item_hint(name) or at < 3 or len(sample.free) < 9 or sample.kind(name) != Kind.NUMBER)
     ]
+    if item_hint(own_id := sample.usual_item) > 1 and not repeats([own_id or ""]):
+        possible = [name for name in possible if item_hint(name) or not _is_scale(sample, name)]
     possible.sort(
         key=lambda name: (
             -item_hint(name) - (name == sample.usual_item and item_hint(name) > 1) / 2,
@@ -102,6 +128,12 @@ def _repeating_keys(sample: Sample) -> list[list[str]]:
         if repeats([name]) and not any(_are_alike(cells, table.text(key[0])) for key in keys):
             keys += [[name]] * (len(cells.values) > 1 or item_hint(name) > 1)
     return keys
+
+
+def _is_scale(sample: Sample, name: str) -> bool:
+    """Whether a column holds a few small numbers, as ticks, counts and ratings do."""
+    values = sample.cells(name).values
+    return len(values) < 10 and all(len(value) < 2 and value <= "9" for value in values)
 
 
 def _are_alike(one: Categorical[str], other: Categorical[str]) -> bool:

@@ -25,10 +25,9 @@ def check_header(sample: Sample, best: Reading) -> None:
     if best.layout != "long" or table.numbered or sample.options.header or table.unit == "position":
         return
     names = [name for names in best.roles.values() for name in names]
-    occurring = [
-        name for name in names if not name_hints.item_hint(name) > 1 and name in table.text(name)
-    ]
-    if len(occurring) > 1 and not any(name_hints.is_usual(name, "label") for name in names):
+    if any(name_hints.is_usual(name, "label") for name in names):
+        return
+    if sum(name_hints.item_hint(name) <= 1 and name in table.text(name) for name in names) > 1:
         raise UndecidedError(
             f"{table.name}: the first row could be a header or an answer.",
             [
@@ -107,7 +106,7 @@ def _note_shares(content: FileContent, sample: Sample) -> None:
     names = [
         n for n in content.receipt.columns.get("features", ()) if not FEATURE_NAME.match(key(n))
     ]
-    if "features" in sample.options.columns or len(names) > _MAX_SHARES or len(sample) < 8:
+    if "features" in sample.options.columns or not 1 < len(names) <= _MAX_SHARES or len(sample) < 8:
         return
     numbers = Numbers(sample.rows)
     found = {name: own for name in names if (own := numbers.column(name)) is not None}

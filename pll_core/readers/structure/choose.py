@@ -21,7 +21,7 @@ from pll_core.readers.records.file_content import (
     pick_question,
 )
 from pll_core.readers.structure.by_counts import count_readings, refuse_typo
-from pll_core.readers.structure.by_rows import asked_label, row_readings
+from pll_core.readers.structure.by_rows import asked_label, only_reading, row_readings
 from pll_core.readers.structure.by_voters import voter_readings
 from pll_core.readers.structure.checks import check_header, check_repeated_ids, note_alternatives
 from pll_core.readers.structure.in_cells import cell_readings
@@ -47,7 +47,7 @@ def read_plain(table: Table, options: ReadOptions) -> FileContent:
     if options.transpose and options.layout == "indicator":
         table, options = table.transposed(), replace(options, transpose=False)
     sample = _sample(table, options)
-    readings = _ranked(sample)
+    readings = [only] if (only := only_reading(sample)) else _ranked(sample)
     if not readings:
         raise _no_labels(sample)
     if not _is_clear(readings, options):

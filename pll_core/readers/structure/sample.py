@@ -42,13 +42,17 @@ class Sample:
 
     def __init__(self, table: Table, options: ReadOptions, given: dict[str, list[str]]) -> None:
         self.table, self.options, self.given = table, options, given
-        size = int(np.clip(_MAX_CELLS // len(table.columns), _MIN_ROWS, _MAX_ROWS))
-        self.rows = table if len(table) <= size else table.blocks(_BLOCKS, size // _BLOCKS)
         self._cells: dict[str, Categorical[str]] = {}
         self._kinds: dict[str, Kind] = {}
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @cached_property
+    def rows(self) -> Table:
+        table = self.table
+        size = min(max(_MAX_CELLS // len(table.columns), _MIN_ROWS), _MAX_ROWS)
+        return table if len(table) <= size else table.blocks(_BLOCKS, size // _BLOCKS)
 
     @cached_property
     def free(self) -> list[str]:
@@ -68,7 +72,9 @@ class Sample:
         """The cells without marks for no answer, and with 1.0 as 1."""
         marks = MARKS if self.options.missing is None else self.options.missing
         given = without(cells, marks)
-        return given.map(plain_number) if re.search("[.+]", "".join(given.values)) else given
+        return (
+            given.map(plain_number) if re.search(r"\d[.eE][\d+]", " ".join(given.values)) else given
+        )
 
     def cells(self, column: str) -> Categorical[str]:
         if column not in self._cells:
@@ -90,7 +96,7 @@ class Sample:
     def _find_kind(self, column: str) -> Kind:
         if FEATURE_NAME.fullmatch(key(column)) and not re.fullmatch(r"[vV]\d+", column):
             return Kind.MEASURE  # V1, V2 is also how R names the columns of any matrix
-        first = set(map(cell_text, self.rows.columns[column][:40].to_pylist()))
+        first = set(map(cell_text, self.table.columns[column][:40].to_pylist()))
         if len(first) > 24 and _most(list(first), _FRACTION.fullmatch):
             return Kind.MEASURE
         if not (values := self.filled(column).values):
@@ -196,4 +202,4 @@ class Sample:
 
 
 def _most(cells: list[str], test: Callable[[str], object]) -> bool:
-    return 2 * sum(bool(cell and test(cell)) for cell in cells) > len(cells)
+    return 2 * sum(map(bool, map(test, filter(None, cells)))) > len(cells)

@@ -63,7 +63,7 @@ class Categorical(Sequence[T], Generic[T]):
         return map(self.values.__getitem__, self.codes.data)
 
     def __contains__(self, value: object) -> bool:
-        return value in self.code_of
+        return value in (self.values if value == "" else self.code_of)  # a gap is asked for once
 
     @cached_property
     def code_of(self) -> dict[T, int]:
@@ -78,21 +78,21 @@ class Categorical(Sequence[T], Generic[T]):
         return np.bincount(self.codes, minlength=len(self.values))
 
     def map(self, function: Callable[[T], U]) -> "Categorical[U]":
-        mapped = Categorical.of(map(function, self.values))
+        if (values := list(map(function, self.values))) == self.values:
+            return Categorical(values, self.codes)
+        mapped = Categorical.of(values)
         codes = mapped.codes.take(self.codes) if mapped.repeats else self.codes
         return Categorical(mapped.values, codes)
 
     def array(self, function: Callable[[T], Any], dtype: Any) -> NDArray[Any]:
-        return np.array([function(value) for value in self.values], dtype=dtype).take(self.codes)
+        return np.array(list(map(function, self.values)), dtype=dtype).take(self.codes)
 
     def where(self, test: Callable[[T], Any] = bool) -> Mask:
         """Mark the rows whose value passes `test`; by default, those that are not empty."""
-        passed = np.array([bool(test(value)) for value in self.values], dtype=bool)
-        return (
-            passed.take(self.codes)
-            if 0 < passed.sum() < len(passed)
-            else (np.full(len(self), passed.any()))
-        )
+        passed = list(map(bool, map(test, self.values)))
+        if any(passed) and not all(passed):
+            return np.array(passed).take(self.codes)
+        return np.full(len(self), any(passed))
 
     def take(self, rows: Any) -> "Categorical[T]":
         """Select rows by number, mask or slice, and drop the values that are no longer used."""
@@ -137,13 +137,14 @@ def first_rows(*columns: Indices) -> Indices:
         if keys.max(initial=0) >> 31:  # numbered afresh, so that the product cannot overflow
             keys = pd.factorize(keys)[0]
         keys = keys * (int(codes.max(initial=0)) + 2) + codes
+    keys = keys if keys.max(initial=0) >> 31 else keys.astype(np.int32)  # which sort faster
     ordered = np.sort(keys)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     if len(repeated):  # mostly none or few do, and sorting shows that faster than hashing
-        size = 2 * len(keys) + 1
+        size = min(2 * len(keys), 2**31 - 2) + 1
         may_repeat = np.zeros(size, dtype=bool)
         may_repeat[repeated % size] = True
-        rows = np.flatnonzero(may_repeat[keys % size])
+        rows = np.flatnonzero(may_repeat.take(keys - keys // size * size))  # quicker than %
         group = pd.factorize(keys[rows])[0]
         leaders = rows[np.flatnonzero(np.diff(np.maximum.accumulate(group), prepend=-1))]
         first[rows] = leaders[group]

@@ -21,6 +21,7 @@ from pll_core.readers.tables.header import SAMPLE, Row, header_position, width
 from pll_core.readers.tables.role_names import header_score
 from pll_core.readers.tables.rows import Batch, TableBuilder
 from pll_core.readers.tables.table import Table
+from pll_core.readers.tables.text_columns import may_contain
 from pll_core.runtime.array_types import Indices, Mask
 from pll_core.runtime.errors import InputError
 
@@ -78,14 +79,16 @@ def _separator_score(sample: bytes, separator: str) -> tuple[int, float, int]:
     """Rank a separator by known names in the header, then rows that fit it, then its width."""
     lines = (line.decode(errors="ignore") for line in io.BytesIO(sample))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows = [(n, cells) for n, cells in islice(enumerate(reader), 4 * SAMPLE) if width(cells)]
+    filled = (row for row in islice(enumerate(reader), 4 * SAMPLE) if width(row[1]))
+    rows = list(islice(filled, SAMPLE))
     if not rows:
         return 0, 0, 0
-    at = header_position(rows[:SAMPLE])
-    header, body = rows[at][1], rows[at + 1 : at + SAMPLE]
-    matching = sum(width(header) <= len(c) and width(c) <= len(header) for _, c in body)
+    at = header_position(rows)
+    header, body = rows[at][1], [*rows[at + 1 :], *islice(filled, at)]
+    named = width(header)
+    matching = sum(named <= len(cells) and width(cells) <= len(header) for _, cells in body)
     share = matching / max(len(body), 1)
-    return header_score(header), share + (width(header) > 1) - 0.3 * bool(at), width(header)
+    return header_score(header), share + (named > 1) - 0.3 * bool(at), named
 
 
 class _Records:
@@ -134,8 +137,8 @@ def _regular_body(content: bytes, separator: str, first: list[Row]) -> Batch | N
     except pa.ArrowInvalid:
         return None
     lines = np.arange(line, line + len(columns[0]))
-    if quoted and content.count(b"\n", start, -1) >= len(lines):
-        lines[1:] += np.cumsum(sum(pc.count_substring(c, "\n").to_numpy() for c in columns))[:-1]
+    if quoted and (broken := [column for column in columns if may_contain(column, "\n")]):
+        lines[1:] += np.cumsum(sum(pc.count_substring(c, "\n").to_numpy() for c in broken))[:-1]
     return Batch(lines, columns)
 
 
@@ -190,10 +193,10 @@ def _plain_widths(lines: Any, separator: str, *, quoted: bool) -> Indices:
 
 def _parsed(text: Any, separator: str, fields: int, *, quoted: bool, spaced: bool) -> list[Any]:
     """Arrow's columns for this text. An empty line gives a row of empty cells."""
-    names = [str(number) for number in range(fields)]
+    names, block = [str(number) for number in range(fields)], 2**20 * min(1 + fields // 16, 1024)
     columns = pa.csv.read_csv(
         pa.BufferReader(text),
-        pa.csv.ReadOptions(block_size=2**20 * min(1 + fields // 16, 1024), column_names=names),
+        pa.csv.ReadOptions(use_threads=len(text) > block, block_size=block, column_names=names),
         pa.csv.ParseOptions(
             delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False
         ),

@@ -67,6 +67,12 @@ def key(column: str) -> str:
     return re.sub(r"[\s_-]+", "_", spaced.casefold())
 
 
+@lru_cache(maxsize=2**16)
+def bare(column: str) -> str:
+    """The same without any mark between the words, so that "itemid" is equal too."""
+    return key(column).replace("_", "")
+
+
 def header_score(cells: list[str]) -> int:
     """How much a row looks like a header: 2 for each central name, 1 for each other known one."""
     keys = {key(cell) for cell in cells[:200] + cells[-20:] if len(cell) < 40}

@@ -16,6 +16,7 @@ from pll_core.readers.tables.header import Row, header_position, is_data, stacke
 from pll_core.readers.tables.limits import check_table
 from pll_core.readers.tables.numbers import looks_numeric
 from pll_core.readers.tables.table import Table
+from pll_core.readers.tables.text_columns import may_contain
 from pll_core.runtime.array_types import Indices, Mask
 from pll_core.runtime.errors import InputError, counted
 
@@ -78,8 +79,9 @@ class TableBuilder:
         batches, doubtful = [], []
         for places, columns in parts:
             keep, check = self._certain_and_doubtful(columns)
-            cells = map(list, zip(*(c.filter(check).to_pylist() for c in columns), strict=True))
-            doubtful.append(zip(places[check].tolist(), cells, strict=True))
+            if check.any():
+                cells = map(list, zip(*(c.filter(check).to_pylist() for c in columns), strict=True))
+                doubtful.append(zip(places[check].tolist(), cells, strict=True))
             columns = columns[: len(self.names)]
             if not keep.all():
                 places, columns = places[keep], [column.filter(keep) for column in columns]
@@ -102,10 +104,10 @@ class TableBuilder:
             elif len(open_rows):
                 keep[open_rows] = _filled(column.take(open_rows))
         first = columns[0]
-        check = (
-            pc.match_substring(first, "otal").to_numpy()
-            | pc.match_substring(first, "OTAL").to_numpy()
-        )
+        check = np.zeros(len(first), dtype=bool)
+        for total in ("otal", "OTAL"):
+            if may_contain(first, total):
+                check |= pc.match_substring(first, total).to_numpy()
         if self.header:
             check |= pc.equal(first, self.header[0]).to_numpy()
         if len(columns) < len(self.names):
@@ -134,7 +136,7 @@ class TableBuilder:
         for batch in batches:
             places.append(batch.places)
             check_table(table.name, n_rows := n_rows + len(batch.places), len(self.names))
-            empty = [pa.repeat("", len(batch.places))]
+            empty = [pa.repeat("", len(batch.places))] if len(batch.columns) < len(chunks) else []
             for own, column in zip_longest(chunks, batch.columns):
                 own += empty if column is None else column.chunks
         if not n_rows:
@@ -203,7 +205,7 @@ def _batches(rows: Iterator[Row], n_columns: int) -> Iterator[Batch]:
 
 def _filled(column: Any) -> Mask:
     """Which cells hold more than spaces."""
-    return ~pc.or_(pc.equal(column, ""), pc.utf8_is_space(column)).to_numpy()
+    return (pc.binary_length(column).to_numpy() > 0) & ~pc.utf8_is_space(column).to_numpy()
 
 
 def _is_total(cells: list[str]) -> bool:

@@ -13,7 +13,7 @@ import pyarrow as pa
 from pll_core.readers.tables.categorical import Categorical
 from pll_core.readers.tables.cells import parsed_json
 from pll_core.readers.tables.limits import check_table
-from pll_core.readers.tables.role_names import key
+from pll_core.readers.tables.role_names import bare
 from pll_core.readers.tables.text_columns import (
     as_text,
     blank_column,
@@ -52,14 +52,16 @@ class Table:
     @cached_property
     def _by_key(self) -> dict[str, str]:
         prefix = "x" * self.numbered  # as in x1, which is what features without a header are called
-        return {prefix + key(name).replace("_", ""): name for name in reversed(self.columns)}
+        return {prefix + bare(name): name for name in reversed(self.columns)}
 
     def find(self, *names: str) -> str | None:
         """The first of these columns that exists, in any letter case or spacing."""
-        found = (
-            n if n in self.columns else self._by_key.get(key(n).replace("_", "")) for n in names
-        )
-        return next((name for name in found if name is not None), None)
+        for name in names:
+            if (
+                found := name if name in self.columns else self._by_key.get(bare(name))
+            ) is not None:
+                return found
+        return None
 
     def require(self, name: str) -> str:
         if (found := self.find(name)) is None:

@@ -1,5 +1,7 @@
 """Converting a text file to UTF-8 with LF line ends."""
 
+import re
+
 import chardet
 
 from pll_core.readers.tables.source import Source
@@ -12,13 +14,15 @@ _ENCODINGS = (
     "utf-32-be", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874",
     "cp932", "cp949", "gb18030", "big5",
 )  # fmt: skip
+_ENOUGH_ASCII = 4096
 
 
 def as_utf8(source: Source) -> tuple[bytes, str | None]:
     """The file as UTF-8 with LF line ends, and its encoding's name if that was not UTF-8."""
     data = source.read()
+    telling = _ENOUGH_ASCII if data.isascii() else len(data)  # one accent may stand at the very end
     encoding = chardet.detect(
-        data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS, no_match_encoding=None
+        data, max_bytes=telling, include_encodings=_ENCODINGS, no_match_encoding=None
     )["encoding"]
     if encoding is None:
         raise InputError(
@@ -26,10 +30,10 @@ def as_utf8(source: Source) -> tuple[bytes, str | None]:
             "Save it as UTF-8 text, xlsx, Parquet or a MATLAB file."
         )
     try:
-        # Files that were joined repeat a byte order mark.
-        content = (
-            data if encoding == "ascii" else data.decode(encoding).replace("\ufeff", "").encode()
-        )
+        text = "" if encoding == "ascii" else data.decode(encoding)
+        content = data if encoding in ("ascii", "utf-8") else text.encode()
+        if "\ufeff" in text:  # files that were joined repeat a byte order mark
+            content = content.replace("\ufeff".encode(), b"")
     except UnicodeError:
         raise InputError(
             f"{source.name} starts as {encoding} text, but is damaged or mixes encodings. "
@@ -43,6 +47,6 @@ def as_utf8(source: Source) -> tuple[bytes, str | None]:
             f"{source.name}, line {line}: a null byte shows that this is not a table. "
             "Save it as CSV, xlsx, Parquet, JSON or a MATLAB file."
         )
-    for ending in (b"\r\n", b"\r\n", b"\r"):  # twice, since csv may write CR CR LF on Windows
-        content = content.replace(ending, b"\n") if b"\r" in content else content
+    if b"\r" in content:  # any before an LF belong to it, since csv may write CR CR LF on Windows
+        content = re.sub(rb"\r(?!\r?\n)", b"\n", content).replace(b"\r", b"")
     return content, None if is_utf8 else encoding

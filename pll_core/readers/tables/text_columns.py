@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pll_core.readers.tables.categorical import Categorical
 from pll_core.readers.tables.cells import cell_text, clean
+from pll_core.runtime.array_types import Indices
 
 _SPACES = "".join(filter(str.isspace, map(chr, range(128))))
+_FEW_VALUES = 200  # which Python cleans in less time than the calls to Arrow take
 
 
 def is_text(kind: Any) -> bool:
@@ -33,6 +36,12 @@ def blank_column(size: int) -> Any:
     return pa.chunked_array([pa.nulls(size, pa.string())])
 
 
+def taken(cells: Any, rows: Indices) -> Any:
+    """Some rows of a column, at no cost if it is blank."""
+    is_blank = cells.null_count == len(cells) >= len(rows)
+    return cells[: len(rows)] if is_blank else cells.take(rows)
+
+
 def as_text(cells: Any) -> Any:
     """Convert an Arrow column of any type to text, with "" for null and 1 for 1.0."""
     if is_text(cells.type) or pa.types.is_integer(cells.type):
@@ -45,6 +54,22 @@ def as_text(cells: Any) -> Any:
     except pa.ArrowNotImplementedError:  # nested values cannot be hashed
         return text_column(cell_text(v) for chunk in cells.chunks for v in chunk.to_pylist())
     return text_column(map(cell_text, encoded.dictionary.to_pylist())).take(encoded.indices)
+
+
+def stored_bytes(chunk: Any) -> memoryview:
+    """The cells of an Arrow array of text end to end, without a copy."""
+    _, offsets, data = chunk.buffers()
+    starts = np.frombuffer(
+        offsets,
+        np.int32 if pa.types.is_string(chunk.type) else np.int64,
+        chunk.offset + len(chunk) + 1,
+    )
+    return memoryview(data or b"")[starts[chunk.offset] : starts[-1]]
+
+
+def may_contain(text: Any, part: str) -> bool:
+    """False if no cell contains `part`. One search of the bytes is far quicker than one per cell."""
+    return any(part.encode() in bytes(stored_bytes(chunk)) for chunk in text.chunks if len(chunk))
 
 
 def cleaned(text: Any) -> Any:
@@ -68,6 +93,8 @@ def to_categorical(cells: Any) -> Categorical[str]:
     text = cells if pa.types.is_integer(cells.type) else as_text(cells)
     encoded = pc.dictionary_encode(text, null_encoding="encode").combine_chunks()
     written, codes = as_text(pa.chunked_array([encoded.dictionary])), encoded.indices.to_numpy()
+    if len(written) < _FEW_VALUES:
+        return Categorical(written.to_pylist(), codes).map(clean)
     if (values := cleaned(written)).equals(written):
         return Categorical(values.to_pylist(), codes)
     merged = pc.dictionary_encode(values).combine_chunks()
