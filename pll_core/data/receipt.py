@@ -44,7 +44,7 @@ class FileReceipt:
 
 @dataclass(repr=False)
 class Receipt:
-    """A whole load. A row here is one answer as a file gives it: `read` = `used` + `dropped`."""
+    """A whole load. It counts answers as the files give them: `read` = `used` + `dropped`."""
 
     files: list[FileReceipt] = field(default_factory=list)
     read: int = 0
@@ -54,6 +54,11 @@ class Receipt:
     @property
     def used(self) -> int:
         return self.read - self.dropped.total()
+
+    @property
+    def noun(self) -> str:
+        """What `read` counts: answers, or else the rows of tables of photos."""
+        return "Rows" if any("photo" in file.format for file in self.files) else "Answers"
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -97,7 +102,7 @@ class Receipt:
             asked += f" ({text})" if (text := file.wordings.get(file.question or "")) else ""
             lines.append(f"{file.name}: {file.extent}{asked}")
             lines += [f"  {role}: {abridged(names)}" for role, names in file.columns.items()]
-        lines += [f"Rows: {self.read:,} read, {self.used:,} used."] * bool(self.read)
+        lines += [f"{self.noun}: {self.read:,} read, {self.used:,} used."] * bool(self.read)
         lines += [f"  dropped, {why}: {count:,}" for why, count in sorted(self.dropped.items())]
         return "\n".join(lines)
 

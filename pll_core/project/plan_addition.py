@@ -179,7 +179,8 @@ def _without_unmatched_votes(dataset: Dataset) -> Dataset:
     """The dataset less the votes that have no source, which would count twice."""
     if dataset.answers is None or (matched := answer_rows(dataset)["source"] != NO_SOURCE).all():
         return dataset
-    return _less_repeats(dataset, int((~matched).sum())).with_answers(np.flatnonzero(matched))
+    unmatched = int(dataset.answers.count[~matched].sum())
+    return _less_repeats(dataset, unmatched).with_answers(np.flatnonzero(matched))
 
 
 def _less_repeats(dataset: Dataset, rows: int) -> Dataset:

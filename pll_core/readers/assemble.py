@@ -33,6 +33,7 @@ from pll_core.readers.merge.latest_answers import latest_answers
 from pll_core.readers.merge.outcome_notes import check_used, note_alike_names
 from pll_core.readers.merge.returned_tasks import keep_only_answers
 from pll_core.readers.records.file_content import FileContent, ItemData, ReadOptions
+from pll_core.readers.records.numbered_truth import in_words
 from pll_core.readers.records.raw_answers import RawAnswers
 from pll_core.readers.tables.categorical import Categorical
 from pll_core.readers.tables.inputs import Input, input_names, opened
@@ -99,6 +100,11 @@ def read_job(
         for role in ("truth", "gold", "group", "text", "parent")
     }
     item = raw.item.codes_in(ids).take(answers.rows)
+    if fields["truth"] or fields["gold"]:
+        declared = [*dict.fromkeys([*earlier.labels, *(n for c in contents for n in c.labels)])]
+        votes = answers.labels, item, raw.count.take(answers.rows)
+        for role in ("truth", "gold"):
+            fields[role] = in_words(role, fields[role], *votes, declared, receipt)
     golden = with_marked_gold(fields["gold"], answers, item, ids, receipt)
     spelled = label_spellings(contents, answers, golden, len(ids), options, receipt)
     labels = tuple(sorted(set(spelled.values()), key=natural_key))

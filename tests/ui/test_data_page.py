@@ -107,6 +107,6 @@ def test_numbers_that_give_way_to_text_are_not_shown_as_features(project):
     content = "item,label,text,year\na,pop,a song,1990\nb,jazz,a tune,\n"
     app = opened(upload=workspace.stage([("votes.csv", content.encode())]))
     assert widget(app.metric, "Features").value == "Text"
-    assert (widget(app.selectbox, "Role of column 4").value, "Imputed" in shown(app)) == ("", False)
-    widget(app.selectbox, "Role of column 4").set_value("features").run()
+    assert (widget(app.selectbox, "Role of year").value, "Imputed" in shown(app)) == ("", False)
+    widget(app.selectbox, "Role of year").set_value("features").run()
     assert widget(app.metric, "Features").value == "1"

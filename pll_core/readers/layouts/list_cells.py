@@ -14,14 +14,17 @@ from pll_core.readers.tables.text_columns import text_column
 from pll_core.runtime.array_types import Indices
 
 ROW, POSITION, KEY = "(row)", "(position)", "key"
-_MARKS, _ENOUGH_VOTES, _MAX_FIELDS = "|;, ", 10, 8
+_MARKS, _ENOUGH_VOTES, _MAX_FIELDS = "|;,\n# ", 10, 8
 _CLOCK = re.compile(r"\s*\d\d?:\d\d\s*")
 _KEYED = re.compile(r"\s*(.+?)\s*(?:\((\d+)\)|[:=]\s*([^:=/]+?))\s*")
 
 
 def list_mark(cells: Iterable[str]) -> str:
-    """The mark between the entries of lists that have no brackets."""
-    text = "".join(cell for cell in cells if cell[:1] not in "[{(")
+    """The mark between the entries of lists that have no brackets; "" for ones such as YYNY."""
+    bare = [cell for cell in cells if cell[:1] not in "[{("]
+    text = "".join(bare)
+    if len(bare) > 6 and len(set(map(len, bare))) == 1 < len(set(text)) <= 4 and text.isalpha():
+        return "" if len(bare[0]) > 2 else ","
     return next((mark for mark in _MARKS if mark in text), ",")
 
 
@@ -33,7 +36,7 @@ def entries(cell: str, mark: str) -> list[dict[str, Any]]:
     parsed = literal(cell)
     if parsed is None:
         body = cell[1:-1] if re.fullmatch(r"\[.*\]", cell) else cell
-        parsed = body.split(None if mark == " " else mark) if body else []
+        parsed = body.split(None if mark == " " else mark) if body and mark else list(body)
     if isinstance(parsed, list):
         return [_fields(value) for value in parsed]
     lists = [value for value in parsed.values() if isinstance(value, list)]
@@ -131,7 +134,7 @@ class Unpacked:
         mark = list_mark(cells.values[:1000])
         listed = [entries(cell, mark) for cell in cells.values]
         votes = _by_person(keyed := _keyed(listed))
-        self.was_split = keyed is not listed  # from text that may also be whole labels
+        self.was_split = keyed is not listed or not mark  # from text that may also be whole labels
         self.sizes: Indices = np.array(list(map(len, votes)), dtype=int)[cells.codes]
         total = int(self.sizes.sum())
         self.fields = defaultdict[str, list[str]](lambda: [""] * total)

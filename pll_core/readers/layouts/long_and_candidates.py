@@ -40,7 +40,7 @@ def finish(
     """Build the `FileContent`. If the rows are `about_items`, so are the unclaimed columns."""
     table = columns.table
     if about_items:
-        columns.has_votes = not bare_sets
+        columns.votes = None if bare_sets else (ids, answers)
         items = columns.item_data(answers.labels if bare_sets else None)
         _check_known_labels(columns, items, answers)
     else:
@@ -136,7 +136,10 @@ def read_long_votes(columns: Columns, options: ReadOptions) -> FileContent:
 
 
 def _counts(columns: Columns, named: bool, items_repeat: bool) -> Indices:
-    """How many anonymous votes each row stands for."""
+    """How many anonymous votes each row stands for, or whether its annotator ticked it."""
+    for ticks in columns.roles.get("count", ()) if named else ():
+        if {cell.casefold() for cell in columns.table.text(ticks).values} <= TICKS:
+            return whole_counts(columns, ticks)
     tallied = not named and (items_repeat or "count" in columns.forced)
     if not tallied or (column := columns.claim("count")) is None:
         columns.roles.pop("count", None)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from pll_core.readers.layouts.label_counts import label_counts
 from pll_core.readers.layouts.long_and_candidates import (
     finish,
     row_details,
@@ -21,7 +22,7 @@ from pll_core.readers.tables.cells import plain_number
 from pll_core.runtime.array_types import Indices
 
 LABEL_PREFIX = re.compile(
-    r"(label|class|candidate|cand|is|has|votes|count)[_:. ]+(?=.)", re.IGNORECASE
+    r"(label|class|candidate|cand|is|has|votes|count|share)[_:. ]+(?=.)", re.IGNORECASE
 )
 
 
@@ -35,13 +36,13 @@ def read_indicators(columns: Columns, options: ReadOptions) -> FileContent:
     prefixes = {found and found[0] for found in map(LABEL_PREFIX.match, names)}
     prefix = (prefixes.pop() or "") if len(prefixes) == 1 else ""
     labels = [name.removeprefix(prefix) for name in names]
-    found, counts = [], []
-    for name in names:
-        column = whole_counts(columns, name, options.missing or ())
+    found, counts, given = [], [], np.zeros(len(ids), np.int64)
+    for column in label_counts(columns, options.missing or ()):
         found.append(np.flatnonzero(column))
         counts.append(column[found[-1]])
+        given[found[-1]] += counts[-1]
     total = columns.roles.get("count")
-    if total and (rest := _other_votes(columns, total[0], options)).any():
+    if total and (rest := _other_votes(columns, total[0], given, options)).any():
         labels.append(f"not {labels[0]}" if len(labels) == 1 else "none of these")
         found.append(np.flatnonzero(rest))
         counts.append(rest[found[-1]])
@@ -65,12 +66,9 @@ def read_indicators(columns: Columns, options: ReadOptions) -> FileContent:
     return finish(columns, "vote counts", ids, answers, labels=labels)
 
 
-def _other_votes(columns: Columns, total: str, options: ReadOptions) -> Indices:
-    """How many of each row's `total` votes went to none of the labels."""
-    names, missing = columns.roles["labels"], options.missing or ()
-    rest = whole_counts(columns, total, missing).astype(np.int64)
-    for name in names:
-        rest -= whole_counts(columns, name, missing)
+def _other_votes(columns: Columns, total: str, given: Indices, options: ReadOptions) -> Indices:
+    """How many of each row's `total` votes are not among those `given` to the labels."""
+    rest = whole_counts(columns, total, options.missing or ()) - given
     if (rest < 0).any():
         cause = f'there are more votes than the total in "{total}". Correct the numbers.'
         raise columns.table.error(int(rest.argmin()), cause)

@@ -44,8 +44,8 @@ class ExistingItems:
         names = {file.digest: file.name for file in reversed(files)}
         repeated = [content for content in contents if content.receipt.digest in names]
         for content in repeated if len(repeated) < len(contents) else ():
-            receipt.read += len(content.answers)
-            receipt.dropped[ADDED_BEFORE] += len(content.answers)
+            receipt.read += (size := int(content.answers.sizes.sum()))
+            receipt.dropped[ADDED_BEFORE] += size
             name, earlier = content.receipt.name, names[content.receipt.digest]
             content.notes = [
                 f"The answers in {name} were added before{f', as {earlier}' * (earlier != name)}, "

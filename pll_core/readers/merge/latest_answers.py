@@ -29,9 +29,11 @@ def latest_answers(raw: RawAnswers, receipt: Receipt, *, bare_sets: bool) -> Lat
     """
     if not len(raw):
         return LatestAnswers(np.empty(0, np.intp), raw.labels, raw.gold)
-    receipt.read += len(raw)
+    receipt.read += int(raw.sizes.sum())
     usable = ~raw.dropped.where() & raw.labels.where() & (raw.count > 0)
-    receipt.dropped.update(raw.dropped.take(~usable).map(lambda why: why or "empty"))
+    reasons = raw.dropped.take(~usable).map(lambda why: why or "empty")
+    sizes = np.bincount(reasons.codes, raw.sizes[~usable]).astype(int).tolist()
+    receipt.dropped.update(dict(zip(reasons.values, sizes, strict=True)))
     first, alone = _first_answers(raw, usable, bare_sets)
     is_first = first == np.arange(len(raw), dtype=first.dtype)
     later = np.flatnonzero(~is_first)

@@ -14,7 +14,8 @@ from pll_core.readers.records.free_text import is_prose
 from pll_core.readers.records.media import is_picture_name
 from pll_core.readers.records.metadata_columns import descriptive, item_metadata
 from pll_core.readers.records.missing_marks import without
-from pll_core.readers.records.raw_answers import Labels
+from pll_core.readers.records.numbered_truth import follows_votes
+from pll_core.readers.records.raw_answers import Labels, RawAnswers
 from pll_core.readers.tables.categorical import Categorical, first_rows
 from pll_core.readers.tables.numbers import Numbers
 from pll_core.readers.tables.role_names import FILE_NAME, MANY_COLUMNS, NAMES, PICTURE_NAMES, key
@@ -53,7 +54,7 @@ class Columns:
             elif not names or not shared or all(table.find(name) for name in names):
                 self.roles[role] = [_column_or_field(table, role, name) for name in names]
         self.forced = set(self.roles)
-        self.has_votes = False
+        self.votes: tuple[Categorical[str], RawAnswers] | None = None  # with each row's item
         self.marks: tuple[str, ...] = ()  # for no answer
         self._values: dict[str, Vector | None] = {}
         self._vectors: dict[str, Matrix | None] = {}
@@ -232,7 +233,7 @@ class Columns:
     def _suspect_values(
         self, name: str, values: Vector, label_sets: Categorical[Labels] | None
     ) -> str | None:
-        repeated = self.has_votes and self._first_rows is not None
+        repeated = self.votes is not None and self._first_rows is not None
         if repeated and (np.abs(values - values[self._first_rows]) > 0).any():
             return "differs between the answers on one item"
         if "label" in self.roles and re.fullmatch(r"(.*_)?(confidence|certainty)", key(name)):
@@ -252,12 +253,16 @@ class Columns:
             pairs = zip(self.table.iter_text(name), label_sets, strict=True)
             if all(cell.removesuffix(".0") in names for cell, names in pairs if cell and names):
                 return "is always among the candidates like the truth"
+        if self.votes is not None and follows_votes(values, *self.votes):
+            return "agrees with the votes like the truth"
         return None
 
 
 def suspect_name(table: Table, name: str) -> str | None:
     """Why a column of this name is no feature, if it is not."""
-    if name.casefold() == "y" and table.find("x"):
+    if (other := {"y": "x", "true": "false", "real": "fake"}.get(name.casefold())) and table.find(
+        other
+    ):
         return None
     if unnamed(name):
         return "looks like an id"

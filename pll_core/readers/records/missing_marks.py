@@ -16,7 +16,7 @@ MARKS = frozenset(
 )
 _MARK_OR_LABEL = frozenset({"none", "missing", "skip", "skipped", "abstain", "-1"})
 _CODES = frozenset({"-9", "-99", "-999", "99", "999"})
-_MAX_VOTES = 30_000
+_MAX_VOTES, _ENOUGH_MARKS = 30_000, 15
 
 
 def without(cells: Categorical[str], marks: "frozenset[str] | tuple[str, ...]") -> Categorical[str]:
@@ -37,6 +37,11 @@ def _folded(marks: "frozenset[str] | tuple[str, ...]") -> set[str]:
     return {plain_number(mark.strip().casefold()) for mark in marks} - {""}
 
 
+def are_codes(values: list[str]) -> bool:
+    """Whether these are several codes of two capitals, among which NA may well be one."""
+    return len(values) > 1 + ("" in values) and all(re.fullmatch("([A-Z]{2})?", v) for v in values)
+
+
 def find_marks(
     file: str, item: Indices, cells: Categorical[str], options: ReadOptions, *, gaps: int | None
 ) -> tuple[str, ...]:
@@ -55,12 +60,24 @@ def find_marks(
         is_full = gaps is not None and (not gaps or shares[value] * len(cells) > max(2 * gaps, 10))
         usual = folded in MARKS or _is_code(folded, list(shares))
         suspect = usual or (folded in _MARK_OR_LABEL and "-2" not in cells)
-        if not (is_full and suspect) and (shares[value] < 0.4 or not (is_full or suspect)):
+        if not (suspect or is_full) or (shares[value] < 0.4 and not (is_full and suspect)):
+            enough = shares[value] * len(cells) >= _ENOUGH_MARKS * (1 if is_full else 3)
+            if enough and _is_off_scale(folded, list(shares)):
+                own, rest = _agreements(item, without(cells, tuple(found)), value)
+                if rest.support > 0.9 and own.kappa < min(0.03, rest.kappa / 10):
+                    raise _undecided(file, value, shares[value], found)
             continue
+        if folded in _MARK_OR_LABEL - {"-1"} and len(shares) - len(found) == 2:
+            continue  # without it, there would be nothing to choose from
         own, rest = _agreements(item, without(cells, tuple(found)), value)
         unshared = rest.support > 0.9 and own.kappa < rest.kappa / 4
         shared = own.support > 0.5 and own.kappa > rest.kappa / 2
-        if not is_full:
+        if is_full and value == "NA" and are_codes(list(shares)):
+            if gaps or shared or own.kappa > max(rest.kappa / 2, 0.2):
+                continue  # a code among codes, as for North America
+            unclear = not unshared
+            found += [value] * unshared
+        elif not is_full:
             unclear = (usual or own.pairs > 200) and own.kappa < 0.05 and unshared
         elif (usual and not (shared and shares[value] > 0.1 and folded in MARKS)) or (
             folded == "-1" and unshared
@@ -72,15 +89,29 @@ def find_marks(
         else:
             unclear = unshared and own.kappa < 0.03 and len(shares) - len(found) > 2
         if unclear:
-            raise UndecidedError(
-                f'{file}: "{value}" fills {shares[value]:.0%} of the answers, and could be a label '
-                "or a mark for no answer.",
-                [
-                    Alternative(f'"{value}" means no answer', {"missing": (*found, value)}),
-                    Alternative(f'"{value}" is a label', {"missing": tuple(found) or ("",)}),
-                ],
-            )
+            raise _undecided(file, value, shares[value], found)
     return tuple(found)
+
+
+def _undecided(file: str, value: str, share: float, found: list[str]) -> UndecidedError:
+    return UndecidedError(
+        f'{file}: "{value}" fills {share:.0%} of the answers, and could be a label '
+        "or a mark for no answer.",
+        [
+            Alternative(f'"{value}" means no answer', {"missing": (*found, value)}),
+            Alternative(f'"{value}" is a label', {"missing": tuple(found) or ("",)}),
+        ],
+    )
+
+
+def _is_off_scale(value: str, values: list[str]) -> bool:
+    """Whether this is 0, or a number such as 9 well above the others, beside two or more labels."""
+    if len(values) < 3 or not value.isdecimal() or len(value) > 4 or len(values) > 100:
+        return False
+    others = [
+        int(v) for v in map(plain_number, values) if v != value and v.isdecimal() and len(v) < 10
+    ]
+    return value == "0" or int(value) > max(others, default=int(value)) + 1
 
 
 def _is_code(value: str, values: list[str]) -> bool:
@@ -98,7 +129,8 @@ def _is_code(value: str, values: list[str]) -> bool:
 
 def _agreements(item: Indices, cells: Categorical[str], value: str) -> tuple[Agreement, Agreement]:
     """The agreement on whether a vote is this value, and that among the other votes."""
-    rows = np.flatnonzero(cells.where() & (item % (1 + len(item) // _MAX_VOTES) == 0))
+    sampled = np.arange(item.max(initial=0) + 1) % (1 + len(item) // _MAX_VOTES) == 0
+    rows = np.flatnonzero(cells.where() & sampled.take(item))
     item, codes = item[rows], cells.codes[rows]
     marked = codes == cells.code_of[value]
     return agreement(item, marked.astype(np.int8)), agreement(item[~marked], codes[~marked])

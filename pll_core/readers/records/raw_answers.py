@@ -56,6 +56,11 @@ class RawAnswers:
     def __len__(self) -> int:
         return len(self.item)
 
+    @property
+    def sizes(self) -> Indices:
+        """How many answers each entry is in the receipt. A count of 0 is an empty one."""
+        return np.maximum(self.count, 1)
+
     def take(self, rows: Indices) -> "RawAnswers":
         return RawAnswers(*(getattr(self, column.name).take(rows) for column in fields(self)))
 

@@ -11,7 +11,7 @@ from pll_core.readers.records.agreement import correlation_support, sum_steadine
 from pll_core.readers.records.column_roles import suspect_name
 from pll_core.readers.structure.beside_counts import out_of_total, ticks_by_person
 from pll_core.readers.structure.column_groups import stem
-from pll_core.readers.structure.derived import is_winner, summing_run
+from pll_core.readers.structure.derived import agreement_flag, is_winner, summing_run
 from pll_core.readers.structure.reading import Reading
 from pll_core.readers.structure.sample import Kind, Sample
 from pll_core.readers.tables.cells import TICKS, is_true
@@ -61,6 +61,8 @@ def count_readings(sample: Sample) -> Iterator[Reading]:
         score -= (2.5 if counts.max() > 1 else 7) if is_sure else 4
     elif sample.named_labels:
         score += 2
+    if counts.max() <= 1 and agreement_flag(counts.astype(int)) is not None:
+        score -= 5
     is_series = all(map(name_hints.is_one_person, labels))
     score -= 6 * (sample.named_annotator is not None and counts.max() > 1) + 2 * is_series
     notes = []
@@ -111,7 +113,9 @@ def _label_columns(sample: Sample, found: Counts) -> tuple[list[str], float, boo
     ticks = [name for name in names if not (found[name] > 1).any()]
     covered = np.any([found[name] > 0 for name in ticks], axis=0).mean() if ticks else 0
     if len(ticks) == len(names) or (len(ticks) > 1 and covered > 0.8):
-        ticks = [name for name in ticks if not name_hints.is_summary(name)] or ticks
+        ticks = (
+            plain if len(plain := [n for n in ticks if not name_hints.is_summary(n)]) > 1 else ticks
+        )
         chosen = np.array([found[name] for name in ticks]).T
         has_gaps = np.isnan(chosen).mean() > 0.1 and (chosen == 0).any()
         agreeing = correlation_support(chosen if has_gaps else np.nan_to_num(chosen))
@@ -130,7 +134,8 @@ def _label_columns(sample: Sample, found: Counts) -> tuple[list[str], float, boo
     steadiness, has_gaps = sum_steadiness(filled), np.isnan(counts).mean() > 0.1
     if len(sample) >= 8 and steadiness < 0.4 and not (has_gaps and (counts == 0).any()):
         return names, 6.0 - 2 * has_gaps, False
-    is_plausible = (counts == 0).any() and not has_gaps
+    mixed = (counts == 0).any(axis=0) & (counts > 0).any(axis=0)  # chosen on some items only
+    is_plausible = (counts == 0).any() and not has_gaps and (len(sample) < 8 or mixed.sum() > 1)
     rising = 2 * correlation_support(counts) + (len(sample) > 4 and steadiness > 1.15)
     return names, (3.5 if is_plausible else 1.0) - rising, False
 

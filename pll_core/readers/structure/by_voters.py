@@ -12,17 +12,22 @@ from pll_core.readers.records import name_hints
 from pll_core.readers.records.agreement import correlation_support, row_agreement
 from pll_core.readers.records.name_hints import USUAL, is_one_person, is_summary, is_usual
 from pll_core.readers.structure.column_groups import (
-    beside_series,
     codes_of,
     groups,
     parts_of_grid,
     stem,
 )
-from pll_core.readers.structure.derived import extremes, majority_evidence
+from pll_core.readers.structure.derived import (
+    agreement_flag,
+    extremes,
+    likely_truth,
+    majority_evidence,
+)
+from pll_core.readers.structure.form_columns import about_the_person, beside_series
 from pll_core.readers.structure.reading import AGREEMENT, MARGIN, Reading, listed
 from pll_core.readers.structure.sample import Kind, Sample
 from pll_core.readers.tables.cells import TICKS, is_true
-from pll_core.readers.tables.role_names import key
+from pll_core.readers.tables.role_names import NAMES, key
 from pll_core.readers.tables.table import unnamed
 from pll_core.runtime.array_types import Indices, Matrix
 from pll_core.runtime.errors import quoted
@@ -54,7 +59,7 @@ def voter_readings(sample: Sample) -> Iterator[Reading]:
         if group in of_names and len(found) > len(of_names):
             continue
         if options.transpose:
-            yield group.transposed()
+            yield from group.with_fewer_items(group.transposed())
             continue
         partner = [own.names for own in of_names if own is not group]
         parts = (group, *(Group(sample, names) for names in parts_of_grid(group.names)))
@@ -64,7 +69,7 @@ def voter_readings(sample: Sample) -> Iterator[Reading]:
             if upright and group.may_lie_either_way:
                 turned.score = max(turned.score, max(own.score for own in upright) - 1)
             if turned.score > 0:
-                yield turned
+                yield from group.with_fewer_items(turned)
 
 
 class Group:
@@ -149,6 +154,11 @@ class Group:
             reading = self._reading(Group(self.sample, rest), partners)
             reading.score = whole.score + 0.5
             yield reading
+        elif (at := likely_truth(group.codes)) is not None and self._stands_apart(voters, at):
+            reading = self._reading(Group(self.sample, voters[:at] + voters[at + 1 :]), partners)
+            yield replace(
+                reading, roles=reading.roles | {"truth": [voters[at]]}, score=whole.score, notes=[]
+            )
         common = Counter(map(stem, voters)).most_common(1)[0][0]
         series = [name for name in voters if stem(name) == common]
         if max(len(voters) / 2, len(voters) - 4, 2) <= len(series) < len(voters) - (strength > 0):
@@ -159,12 +169,19 @@ class Group:
             roles = self.sample.item_roles | {"candidates": voters}
             yield Reading("candidates", roles, whole.score + 1)  # as with first and second choices
 
+    def _stands_apart(self, voters: list[str], at: int) -> bool:
+        has_truth = "truth" in self.sample.given or self.sample.table.find(*NAMES["truth"])
+        return not has_truth and sum(stem(name) == stem(voters[at]) for name in voters) == 1
+
     def _voters(self) -> list[str]:
         """The columns less those whose names or values show that they sum up the votes."""
         people = list(filter(is_one_person, self.names))
         if len(people) > 1:
             return people
-        voters = [name for name in self.names if not is_summary(name)]
+        flag = agreement_flag(self.codes) if self.is_binary else None
+        voters = [n for at, n in enumerate(self.names) if at != flag and not is_summary(n)]
+        if not self.sample.table.find("x", "n"):
+            voters = [name for name in voters if not re.fullmatch("y|y_true|target", key(name))]
         if self.is_numeric and 2 < len(self.words) <= 100:
             ratings = self._numbers(self.codes[:, np.isin(self.names, voters)])
             ends = {voters[at] for at in extremes(ratings)}
@@ -227,7 +244,9 @@ class Group:
         is_long = len(names) >= len(sample.table)
         score = self._base_score + AGREEMENT * support + max(sample.item_score, 0) / 2
         score += (1 if is_long else -2) + (USUAL + 6) * has_sign - self._label_beside(names)
-        score += 1.5 * bool(sample.of_kind(Kind.TIME)) - 5 * all(map(is_one_person, names))
+        is_timed = bool(sample.of_kind(Kind.TIME) or sample.table.find(*NAMES["time"]))
+        score += 3 * all(name.endswith("]") for name in names)  # the rows of a form's grid
+        score += 1.5 * is_timed - 5 * all(map(is_one_person, names))
         zeros = (self.codes == self.values.index("0")).mean() if "0" in self.words else 0
         score -= 3 * (zeros > 0.55) + self.is_binary
         if not forced and not has_sign and (support < across + 0.2 or sample.named_annotator):
@@ -236,3 +255,11 @@ class Group:
         roles = {"annotator": listed(person), "items": names}
         score += forced * np.log2(len(names)) * 2
         return Reading("wide", roles, score, doubtful, True, notes)
+
+    def with_fewer_items(self, turned: Reading) -> Iterator[Reading]:
+        """That reading, and a rival without the questions that may be about the person."""
+        yield turned
+        names = turned.roles["items"]
+        if personal := about_the_person(names, self.codes[:, np.isin(self.names, names)]):
+            roles = turned.roles | {"items": [name for name in names if name not in personal]}
+            yield replace(turned, roles=roles, score=turned.score + 0.1)

@@ -115,6 +115,6 @@ def _note_shares(content: FileContent, sample: Sample) -> None:
     if len(shares) > 1 and np.median(abs(np.sum(list(shares.values()), axis=0) - 1)) < 0.2:
         content.notes.append(
             f"{sample.table.name}: {quoted(shares, 4)} add up to about 1, and were read as "
-            "features. If they are shares of votes, turn them into counts, or name the real "
-            "features with --column features=A,B."
+            "features. If they are shares of votes, name them with --column labels=A,B, and the "
+            "number of votes with --column count=NAME."
         )

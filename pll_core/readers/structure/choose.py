@@ -21,9 +21,11 @@ from pll_core.readers.records.file_content import (
     pick_question,
 )
 from pll_core.readers.structure.by_counts import count_readings, refuse_typo
-from pll_core.readers.structure.by_rows import asked_label, only_reading, row_readings
+from pll_core.readers.structure.by_rows import only_reading, row_readings
+from pll_core.readers.structure.by_shares import share_readings
 from pll_core.readers.structure.by_voters import voter_readings
 from pll_core.readers.structure.checks import check_header, check_repeated_ids, note_alternatives
+from pll_core.readers.structure.grouping import asked_label
 from pll_core.readers.structure.in_cells import cell_readings
 from pll_core.readers.structure.reading import MARGIN, Reading, listed, questions_beside
 from pll_core.readers.structure.sample import Kind, Sample
@@ -111,10 +113,13 @@ def _proposals(sample: Sample) -> Iterator[Reading]:
         may_count = options.layout != "wide" or given.get("labels")
         if may_count and not (options.question or options.transpose):
             by_columns += count_readings(sample)
+            by_columns += () if given.get("labels") else share_readings(sample)
         if options.layout != "indicator" and not given.get("labels"):
             by_columns += voter_readings(sample)
     if options.layout in (None, "lists", "indicator") and not given.get("labels"):
         by_columns += cell_readings(sample)
+    if shares := {n for r in by_columns if r.holds_shares for n in r.roles["labels"]}:
+        by_columns = [r for r in by_columns if shares.isdisjoint(r.roles.get("annotators", ()))]
     # Where rows are clearly answers, what else their columns have in common is beside the point.
     keyed = [r for r in by_rows if r.roles["annotator"] and r.roles["item"] and not r.doubtful]
     keyed = [reading for reading in keyed if reading.score > 2 * MARGIN]
@@ -135,7 +140,7 @@ def _named_candidates(sample: Sample) -> list[Reading] | None:
     if sample.options.question and not asked:
         return None
     spread = [name for name in sample.free if re.fullmatch(r"candidate_?\d+", key(name))]
-    if all(cell.casefold() in TICKS for name in spread for cell in sample.cells(name).values):
+    if spread and _are_ticks(sample, spread):
         spread = []
     named = [[name] for name in sample.free if name_hints.is_usual(name, "candidates")]
     choices = [asked] if asked else [spread] if spread else named
@@ -147,6 +152,17 @@ def _named_candidates(sample: Sample) -> list[Reading] | None:
         return None
     item = given.get("item", listed(sample.usual_item))
     return [Reading("candidates", {"item": item, "candidates": names}, 0) for names in choices]
+
+
+def _are_ticks(sample: Sample, names: list[str]) -> bool:
+    """Whether these columns tick their candidates, and do not list labels such as yes and no."""
+    columns = [sample.rows.text(name) for name in names]
+    words = {cell.casefold() for cells in columns for cell in cells.values}
+    if not words <= TICKS:
+        return False
+    rows = ([cell for cell in row if cell] for row in zip(*columns, strict=True))
+    are_sets = len(words) > 2 and all(len(set(row)) == len(row) for row in rows)
+    return not (are_sets and "" not in columns[0] and "" in columns[-1])
 
 
 def _is_allowed(reading: Reading, sample: Sample) -> bool:

@@ -128,11 +128,3 @@ def parts_of_grid(names: list[str]) -> Iterator[list[str]]:
     for side in crossed(names) or ():
         for part in side.values[:20]:
             yield [name for name, own in zip(names, side, strict=True) if own == part]
-
-
-def beside_series(names: list[str]) -> list[str]:
-    """The few columns before and after a numbered series, such as a form's "age" before Q1."""
-    inside = [at for at, name in enumerate(names) if re.search(r"\d|\[.*\]", name)]
-    if len(inside) < max(4, 0.6 * len(names)):
-        return []
-    return names[: inside[0]] + names[inside[-1] + 1 :]

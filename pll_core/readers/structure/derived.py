@@ -1,4 +1,4 @@
-"""Columns that are worked out from others: majorities, extremes, totals and winning labels."""
+"""Columns that are worked out from others: majorities, extremes, totals, winners, the truth."""
 
 from typing import NamedTuple
 
@@ -107,3 +107,37 @@ def extremes(ratings: Matrix) -> list[int]:
         if is_extreme and (low < high).sum() >= _ENOUGH_SPLITS:
             found.append(column)
     return found if size - len(found) > 1 else []
+
+
+def agreement_flag(codes: Indices) -> int | None:
+    """Among columns of two values, one that says whether all those before it agree."""
+    for column in range(2, min(codes.shape[1], 12)) if len(codes) >= 12 else ():
+        before, own = codes[:, :column], codes[:, column]
+        agreed = (before == before[:, :1]).all(axis=1)
+        is_varied = 1 < agreed.sum() < len(own) - 1 and np.ptp(before[agreed, 0]) > 0
+        if is_varied and np.array_equal(own == own[agreed][0], agreed):
+            return column
+    return None
+
+
+def likely_truth(codes: Indices) -> int | None:
+    """A column at either end that looks more like the true labels than like one more annotator.
+
+    It has no gaps, and leaves the others' clear majority far more rarely than any of them does.
+    If all the others have gaps, it need only do so least often.
+    """
+    given, size = codes >= 0, int(codes.max(initial=0)) + 1
+    if min(codes.shape[1] - 3, len(codes) - 20) < 0 or codes.size * size > 5_000_000:
+        return None
+    chosen = codes[:, :, None] == np.arange(size)
+    others = chosen.sum(axis=1, keepdims=True) - chosen
+    is_clear = given & (3 * others.max(axis=2) >= 2 * others.sum(axis=2)) & (others.max(axis=2) > 1)
+    trials, misses = is_clear.sum(axis=0), (is_clear & (others.argmax(axis=2) != codes)).sum(axis=0)
+    for column in (codes.shape[1] - 1, 0):
+        rest = (np.arange(codes.shape[1]) != column) & (trials >= 5)
+        if given[:, column].all() and rest.any():
+            expected = (misses[rest] / trials[rest]).min() * trials[column]
+            alone_full = given.mean(axis=0)[rest].max() < 0.9
+            if misses[column] < (expected if alone_full else (expected - 4) / 4):
+                return column
+    return None

@@ -13,10 +13,11 @@ from pll_core.readers.layouts.list_cells import (
     source_of,
     vote_table,
 )
+from pll_core.readers.layouts.lists import shares_in_cells
 from pll_core.readers.records import name_hints
 from pll_core.readers.records.agreement import agreement, sum_steadiness
 from pll_core.readers.records.file_content import ReadOptions
-from pll_core.readers.structure.by_rows import Grouping
+from pll_core.readers.structure.grouping import Grouping
 from pll_core.readers.structure.reading import AGREEMENT, Reading, listed
 from pll_core.readers.structure.sample import Kind, Sample
 from pll_core.readers.tables.table import Table
@@ -55,7 +56,8 @@ def _has_lists(sample: Sample, name: str) -> bool:
         return kind not in (Kind.EMPTY, Kind.TIME)
     if kind not in (Kind.WORD, Kind.PROSE):
         return False
-    mark = list_mark(cells)
+    if not (mark := list_mark(cells)):
+        return True
     parts = [cell.split(mark) for cell in cells if mark in cell]
     if mark == " ":  # only as in "0 1 1", since words in a sentence are not votes
         return bool(parts) and all(part.isdecimal() for own in parts for part in own)
@@ -89,11 +91,27 @@ class _Lists:
         if options.transpose:
             yield from self._transposed(forced=True)
             return
+        if self._holds_shares():
+            label = key if (key := f"{self.name}.{KEY}") in self.own.fields else POSITION
+            roles = self.sample.item_roles | {"label": [label], "count": [self.name]}
+            score = self.base + max(name_hints.label_hint(self.name), 0) + 1
+            beside = not self.is_asked and set(self.sample.named_labels) - {self.name}
+            yield Reading("lists", roles, score - 4 * bool(beside))
+            return
         if options.layout != "indicator" and not given.get("count"):
             yield from self._votes()
             yield from self._transposed(forced=False)
         if given.get("count") or not given.get("annotator"):
             yield from self._counts()
+
+    def _holds_shares(self) -> bool:
+        key = f"{self.name}.{KEY}"
+        if not any("." in cell for cell in self.own.fields.get(self.name, ())[:1000]):
+            return False
+        return (
+            shares_in_cells(self.votes, key if key in self.own.fields else POSITION, self.name)
+            is not None
+        )
 
     def _label_beside(self, label: str) -> float:
         """Points lost to a plain column named like labels, unless it has these labels."""

@@ -22,6 +22,7 @@ class Reading:
     doubtful: bool = False
     transpose: bool = False
     notes: list[str] = field(default_factory=list)
+    holds_shares: bool = False
 
     @property
     def keywords(self) -> dict[str, Any]:
@@ -49,6 +50,8 @@ class Reading:
             return f"A column per label: {named['labels']}{people}"
         if "candidates" in named:
             return f"Candidate sets in {named['candidates']}"
+        if "count" in named and self.layout == "long" and people:
+            return f"Labels in {named['label']} where {named['count']} is ticked{people}, {items}"
         if "count" in named and self.layout == "long":
             return f"Labels in {named['label']}, their votes counted in {named['count']}, {items}"
         if "count" in named:

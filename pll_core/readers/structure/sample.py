@@ -11,7 +11,7 @@ from pll_core.readers.records import name_hints
 from pll_core.readers.records.column_roles import Columns
 from pll_core.readers.records.file_content import ReadOptions
 from pll_core.readers.records.free_text import is_prose
-from pll_core.readers.records.missing_marks import MARKS, without
+from pll_core.readers.records.missing_marks import MARKS, are_codes, without
 from pll_core.readers.tables.categorical import Categorical
 from pll_core.readers.tables.cells import cell_text, plain_number
 from pll_core.readers.tables.role_names import FEATURE_NAME, key
@@ -71,6 +71,8 @@ class Sample:
     def answers(self, cells: Categorical[str]) -> Categorical[str]:
         """The cells without marks for no answer, and with 1.0 as 1."""
         marks = MARKS if self.options.missing is None else self.options.missing
+        if self.options.missing is None and are_codes(cells.values):
+            return cells
         given = without(cells, marks)
         return (
             given.map(plain_number) if re.search(r"\d[.eE][\d+]", " ".join(given.values)) else given

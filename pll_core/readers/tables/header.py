@@ -22,9 +22,9 @@ def width(cells: list[str]) -> int:
 
 def header_position(rows: list[Row]) -> int:
     """Which of these non-empty rows is the header. Rows above it are titles and comments."""
-    if header_score(first := rows[0][1]) and all(map(str.strip, first)):
-        if all(len(cells) <= len(first) for _, cells in rows):
-            return 0  # it has known names, and no wider row could outrank it
+    is_named = header_score(first := rows[0][1]) and all(map(str.strip, first))
+    if is_named and all(len(cells) <= len(first) for _, cells in rows):
+        return 0  # it has known names, and no wider row could outrank it
     if _is_sparse_data([cells for _, cells in rows]):
         return 0
     filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in rows]

@@ -68,7 +68,7 @@ def stored_bytes(chunk: Any) -> memoryview:
 
 
 def may_contain(text: Any, part: str) -> bool:
-    """False if no cell contains `part`. One search of the bytes is far quicker than one per cell."""
+    """False if no cell contains `part`. One search of the bytes is quicker than one a cell."""
     return any(part.encode() in bytes(stored_bytes(chunk)) for chunk in text.chunks if len(chunk))
 
 

@@ -1,5 +1,6 @@
 """A file's first rows, with a list above each column that shows and changes its role."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 from html import escape
@@ -29,13 +30,13 @@ def show(upload: Upload, file: str, cells: Mapping[str, list[str]], read: Roles)
     }
     names = list(cells)
     start = _first_shown(file, names) if len(names) > _PER_PAGE else 0
-    with st.container(horizontal=True, wrap=False, gap="xxsmall"):
+    with st.container(horizontal=True, gap="xxsmall"):
         for name in names[start : start + _PER_PAGE]:
             with st.container(width=158, gap="xxsmall"):
                 role = role_of.get(name, "")
                 change = partial(_give_role, upload.choices.reading, roles, name)
                 stored(upload, st.selectbox, f"role-{file}-{name}", role, change)(
-                    f"Role of column {names.index(name) + 1}",
+                    f"Role of {_spoken(name)}",
                     _TITLES,
                     format_func=_TITLES.__getitem__,
                     label_visibility="collapsed",
@@ -43,10 +44,15 @@ def show(upload: Upload, file: str, cells: Mapping[str, list[str]], read: Roles)
                 st.html(_column(name, cells[name], used=bool(role)))
 
 
+def _spoken(name: str) -> str:
+    """A column's name for a widget's label, without the marks that Markdown would act on."""
+    return " ".join(re.sub(r"[^\w ,.?#%+-]", " ", name).split())[:80] or "the unnamed column"
+
+
 def _first_shown(file: str, names: list[str]) -> int:
     def title(start: int) -> str:
         last = min(start + _PER_PAGE, len(names))
-        return f"Columns {start + 1} to {last} of {len(names):,}, from {names[start]}"
+        return f"Showing columns {start + 1} to {last} of {len(names):,}, from {names[start]}"
 
     starts = range(0, len(names), _PER_PAGE)
     return st.selectbox(

@@ -67,6 +67,6 @@ def receipt(account: Receipt, *, notes: bool = True) -> None:
         roles = [f"{role}: {abridged(names)}" for role, names in file.columns.items()]
         name = f"{file.name} (file {number})" if file.name in files else file.name
         files[name] = "; ".join([file.extent, *roles])
-    rows = {"Rows": f"{account.read:,} read, {account.used:,} used{dropped}"}
+    rows = {account.noun: f"{account.read:,} read, {account.used:,} used{dropped}"}
     text.facts((rows if account.read else {}) | files)
     text.notes(account.notes * notes)

@@ -38,7 +38,7 @@ def test_choices_survive_a_reload_and_no_file_is_lost(server, page, write):
     choose(page, "Question", "answer")
     see(page, "the zip file is damaged")
     use_as(page, 1, "Leave out")
-    choose(page, "Role of column 5", "Group")
+    choose(page, "Role of site", "Group")
     see(page, "group: site")
     page.reload()
     see(page, "label: answer")
@@ -72,16 +72,33 @@ def test_corrections_take_effect_or_say_why_not(server, page, write):
     export = "HITId,WorkerId,Input.team,Answer.a,Answer.b\nh,w,red,ash,oak/NA\n"
     page.goto(server.start().url)
     upload(page, write("batch.csv", export))
-    choose(page, "Role of column 5", "Labels")
+    choose(page, "Role of Answer.b", "Labels")
     see(page, "w: oak/NA")
-    choose(page, "Role of column 3", "Annotator")
+    choose(page, "Role of Input.team", "Annotator")
     choose(page, "Between labels", "Slash")
     see(page, "red: NA | oak")
     pick_from(page, page.get_by_role("combobox", name="Marks for no answer"), "NA")
     see(page, "red: oak")
     page.keyboard.press("Escape")
-    choose(page, "Role of column 3", "Labels")
+    choose(page, "Role of Input.team", "Labels")
     see(page, "holds no answers")
+
+
+def test_every_column_is_in_sight_and_votes_set_aside_become_metadata(server, page, write):
+    header = ",".join(["item", *(f"rater_{n}" for n in range(1, 10))])
+    rows = "".join(f"\ni{n}" + f",{n % 3}" * 9 for n in range(6))
+    page.goto(server.start().url)
+    upload(page, write("votes.csv", header + rows))
+    see(page, "54 read, 54 used")
+    first, last = (page.get_by_role("combobox", name=f"Role of {n}") for n in ("item", "rater_9"))
+    beside = page.get_by_text("The votes, as read").bounding_box()
+    assert first.bounding_box()["x"] <= last.bounding_box()["x"] < beside["x"] - 100
+    choose(page, "Role of rater_9", "No role")
+    see(page, "48 read, 48 used")
+    see(page, "metadata: rater_9")
+    page.reload()
+    see(page, "metadata: rater_9")
+    expect(page.get_by_text("features: rater_9")).to_have_count(0)
 
 
 def test_sheets_become_annotators_until_that_is_undone(server, page):

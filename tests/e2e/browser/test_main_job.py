@@ -92,5 +92,5 @@ def test_questions_errors_and_corrections_on_the_data_page(server, page, write):
     see(page, "holds several questions")
     choose(page, "Question", "answer")
     see(page, "label: answer")
-    choose(page, "Role of column 2", "Annotator")
+    choose(page, "Role of who", "Annotator")
     see(page, "annotator: who")
