@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pll_core.data.boxes import Box, in_shares, same_box
 from pll_core.data.dataset import Dataset
@@ -80,13 +81,13 @@ def drawing_of(history: History, item: str) -> LoggedChange:
 
 
 def draw(review: SharedReview, run: int, photo: str, box: Sequence[float], by: str) -> str:
-    """Store a box at once, and repeat the run in the background. Returns the item."""
+    """Store a box at once, and repeat the newest run in the background. Returns the item."""
     _require_present_data(review.store, run)
     with _drawing:
         item, plan = plan_box(review.store, photo, box, joined=False)
         if plan:
             apply_change(review, plan, None, by, silent)
-    _repeat_soon(review, run)
+    _repeat_soon(review)
     return item
 
 
@@ -107,7 +108,7 @@ def erase(review: SharedReview, run: int, item: str, by: str, *, anyones: bool =
         summary = f"Took back change {change.number} ({change.summary})"
         logged = LoggedChange(history.last + 1, "", by, REVERT, summary, change.number)
         store.commit(logged, history.version.labels)
-    _repeat_soon(review, run)
+    _repeat_soon(review)
 
 
 def _require_present_data(store: ProjectStore, run: int) -> None:
@@ -116,10 +117,13 @@ def _require_present_data(store: ProjectStore, run: int) -> None:
 
 
 def is_present_but_for_boxes(store: ProjectStore, run: int) -> bool:
-    history, then = store.history(), store.data(run).version
-    boxes, now = {c.target for c in history.changes if c.kind == DRAW}, history.version
-    loaded = [[number for number in each.imports if number not in boxes] for each in (then, now)]
-    return loaded[0] == loaded[1] and then.labels.merged_sets == now.labels.merged_sets
+    history = store.history()
+    boxes = {change.target for change in history.changes if change.kind == DRAW}
+    then, now = (
+        replace(version, imports=tuple(n for n in version.imports if n not in boxes))
+        for version in (store.data(run).version, history.version)
+    )
+    return then.has_content_of(now)
 
 
 def data_to_show(store: ProjectStore, run: int) -> StoredData:
@@ -131,13 +135,13 @@ def with_drawn_boxes(review: SharedReview, run: int) -> int:
     """The run, or its repeat once there is one with the boxes that were drawn since."""
     if (repeat := _repeat_of(review.store, run)) is not None:
         return repeat
-    if not ((job := repeat_job(review, run)) and job.problem):  # as after a restart
-        _repeat_soon(review, run)
+    if not ((job := repeat_job(review)) and job.problem):  # as after a restart
+        _repeat_soon(review)
     return run
 
 
 def _repeat_of(store: ProjectStore, run: int) -> int | None:
-    """The run that stands for this one, which may be itself; None if that is still to be made."""
+    """The run that stands for this one, which may be itself; None if there is none yet."""
     if not store.is_on_older_data(run) or not is_present_but_for_boxes(store, run):
         return run
     runs = store.runs
@@ -145,21 +149,25 @@ def _repeat_of(store: ProjectStore, run: int) -> int | None:
     return next((r.id for r in runs if not r.older_data and r.recipe == recipe), None)
 
 
-def repeat_job(review: SharedReview, run: int) -> background_jobs.Job | None:
-    return background_jobs.find((review.store.folder, "boxes", run))
+def repeat_job(review: SharedReview) -> background_jobs.Job | None:
+    return background_jobs.find((review.store.folder, "boxes"))
 
 
-def _repeat_soon(review: SharedReview, run: int) -> None:
+def _repeat_soon(review: SharedReview) -> None:
+    """Only the newest run is repeated, since exports take the newest."""
     store = review.store
 
+    def is_due() -> bool:
+        return _repeat_of(store, store.runs[0].id) is None
+
     def work(progress: Progress) -> None:
-        while _repeat_of(store, run) is None:
-            last, due = store.history().last, time.monotonic() + _PAUSE_SECONDS
-            while time.monotonic() < due:
+        while is_due():
+            last, until = store.history().last, time.monotonic() + _PAUSE_SECONDS
+            while time.monotonic() < until:
                 progress(0, "Waiting for a pause")
                 time.sleep(0.2)
-            if store.history().last == last:
-                recipe = next(each.recipe for each in store.runs if each.id == run)
-                review.learn_soon(review.add_run(recipe, progress))
+            if store.history().last == last and is_due():
+                review.learn_soon(review.add_run(store.runs[0].recipe, progress))
 
-    background_jobs.start((store.folder, "boxes", run), work)
+    if is_due():
+        background_jobs.start((store.folder, "boxes"), work)

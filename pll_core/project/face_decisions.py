@@ -46,7 +46,12 @@ def name_faces(
         raise InputError(f"The box {quoted(unknown)} is no longer there.")
     if gold := [item for item in labels if dataset.gold and dataset.gold[dataset.positions[item]]]:
         raise InputError(f"The name of {quoted(gold)} came with the data, and is held fixed.")
-    spelled = {label: as_label(label, dataset.labels) for label in {*labels.values()}}
+    spelled = {
+        label: label
+        if label in _MARKS or dataset.column(label) >= 0
+        else as_label(label, dataset.labels)
+        for label in {*labels.values()}
+    }
     with review.log.lock:
         state = review.log.state
         lines = [

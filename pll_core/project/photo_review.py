@@ -24,6 +24,7 @@ TO_REVIEW, NO_FACES, SPARE_NAMES, ALL = KINDS = (
 )  # fmt: skip
 _CLAIM = "photo\0"  # claims on photos share a table with those on items
 _PHOTOS_KEPT, _STEPS_BACK = 4, 500
+_ROW_GAP = 0.8  # in heights of a face
 
 
 @dataclass(frozen=True)
@@ -187,7 +188,14 @@ class PhotoSession:
         return faces
 
     def _rows_of(self, photo: str) -> list[int]:
-        return self.index.rows(self.index.numbers[photo])
+        """The photo's faces as one reads a page: row by row from the top, each from the left."""
+        rows = np.array(self.index.rows(self.index.numbers[photo]), np.intp)
+        if not len(rows) or self.dataset.boxes is None:
+            return []
+        _, top, _, height = self.dataset.boxes[rows].T
+        levels = np.sort(middles := top + height / 2)
+        gaps = levels[1:][np.diff(levels) > _ROW_GAP * np.median(height)]
+        return rows[np.argsort(np.searchsorted(gaps, middles, "right"), kind="stable")].tolist()
 
     def _guess(self, item: str, kept: dict[str, Guess]) -> Guess:
         """A run that still holds a decision which was taken back has no guess worth keeping."""

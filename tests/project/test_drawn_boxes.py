@@ -93,7 +93,7 @@ def test_a_reviewers_box_is_named_before_the_run_has_it(project, monkeypatch):
     with pytest.raises(InputError, match="ana drew or named that box"):
         boxes.erase(review, 1, item, "ben")
     ana.refresh()
-    assert boxes.repeat_job(review, 1).ended.wait(60)
+    assert boxes.repeat_job(review).ended.wait(60)
     ana.refresh()
     assert (ana.run, exported(project, item)[:2]) == (2, ["Bram Birch", "ana"])
     boxes.erase(review, 2, item, "ben", anyones=True)
@@ -101,3 +101,12 @@ def test_a_reviewers_box_is_named_before_the_run_has_it(project, monkeypatch):
     assert (ana.run, len(ana.faces(PHOTO))) == (1, 2)
     with pytest.raises(InputError, match="no longer there"):
         ana.decide({item: "Ada Alder"}, "u", ana.seen)
+
+
+def test_a_box_drawn_in_an_earlier_run_repeats_the_newest(project):
+    project.run("majority", allow_none=False)
+    boxes.draw(project.review, 1, PHOTO, SHARES, "ana")
+    assert boxes.repeat_job(project.review).ended.wait(60)
+    assert [boxes.with_drawn_boxes(project.review, run) for run in (1, 2)] == [1, 3]
+    assert project.runs["method"].tolist() == ["auto", "majority", "majority"]
+    assert not boxes.repeat_job(project.review).running

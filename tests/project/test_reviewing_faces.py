@@ -4,7 +4,9 @@ import shutil
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pytest
+from photo_support import PHOTO, some_scenes
 
 from pll_core import InputError, Project
 from pll_core.data.outcomes import NONE, NOT_A_FACE
@@ -109,6 +111,15 @@ def test_photos_are_found_by_kind_and_by_words(project):
     assert "scene-04.jpg" in listed(SPARE_NAMES)
     assert listed(ALL, "kapók LIA") == listed(ALL, "ne-02") == ["scene-02.jpg"]
     assert len(listed(ALL)) == 60
+
+
+def test_faces_are_stepped_through_row_by_row(tmp_path):
+    corners = [(20, 30), (300, 10), (600, 40), (100, 250), (400, 240)]
+    boxes = pd.DataFrame([(PHOTO, x, y, 80, 80) for x, y in corners], columns=["photo", *"xywh"])
+    project = Project.create(tmp_path / "rows", some_scenes(tmp_path, [4], boxes=boxes))
+    project.run()
+    faces = PhotoSession(project.review, 1, "ana").faces(PHOTO)
+    assert [face.item for face in faces] == [f"{PHOTO}#{x}_{y}_80x80" for x, y in corners]
 
 
 def test_people_hold_every_face_once_and_least_sure_first(project):

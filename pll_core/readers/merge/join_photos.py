@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from scipy import sparse
@@ -30,8 +31,9 @@ def with_photos(
     if joined.answers is not None or max(imports.values(), default=0) < 2 or not joined.parents:
         return joined
     again = np.array([imports[parent] > 1 for parent in joined.parents])
-    fresh = candidates_of(photos.values(), joined.parents, joined.gold, joined.labels)
-    rows = np.arange(len(again)) + len(again) * again
+    parents, gold = (list(compress(cells or (), again)) for cells in (joined.parents, joined.gold))
+    fresh = candidates_of(map(photos.__getitem__, set(parents)), parents, gold, joined.labels)
+    rows = np.where(again, len(again) - 1 + again.cumsum(), np.arange(len(again)))
     candidates = sparse.vstack([joined.candidate_matrix, fresh], format="csr")[rows]
     return _without_unused_labels(joined.updated(candidates=candidates))
 

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import numpy as np
 import streamlit as st
 
-from pll_core.data.outcomes import OUTCOMES
+from pll_core.data.outcomes import NONE, OUTCOMES
 from pll_core.inference.result import Result
 from pll_core.project import boxes
 from pll_core.project.face_decisions import caption_names, name_faces, named_twice
@@ -42,7 +42,7 @@ def show(project: Project, run: int, reviewer: str) -> None:
 def _people(review: SharedReview, run: int, reviewer: str) -> None:
     if address.get("view") != VIEW:  # a face's photo was opened
         st.rerun()
-    common.follow(run, boxes.with_drawn_boxes(review, run))
+    common.follow(review, run, boxes.with_drawn_boxes(review, run))
     seen, result, stored = review.log.seen(), review.result(run), review.store.data(run).dataset
     people, query = people_of(result), address.get("name") or ""
     unnamed = address.get("list") == "unnamed"
@@ -51,6 +51,7 @@ def _people(review: SharedReview, run: int, reviewer: str) -> None:
     last = review.last_action(reviewer, BY_PERSON)
     data = common.shared_data(review, run) | {
         "project": review.store.folder.name,
+        "link": f"review?{urlencode(address.link(photos=ALL))}",
         "query": query,
         "unnamed": unnamed,
         "totals": [len(people.named), int((people.unnamed > people.no_faces).sum())],
@@ -95,7 +96,7 @@ def _title(people: People, person: int) -> str:
     if person < people.others:
         return people.labels[person]
     fixed = {people.others: "Other unnamed faces", people.no_faces: "Not a face"}
-    return fixed.get(person, "Unnamed person")
+    return fixed.get(person, f"Unnamed person {person - people.no_faces}")
 
 
 def _entry(result: Result, person: int, chosen: int | None) -> dict[str, Any]:
@@ -139,6 +140,8 @@ def _tile(result: Result, index: PhotoIndex, row: int) -> dict[str, Any]:
     alike = result.suggested[row] if people.of_item[row] == people.others else -1
     confidence = result.confidence[row]
     status = "no name" if np.isnan(confidence) else f"{text.percent(confidence)} sure"
+    if people.label(people.of_item[row]) == NONE and not np.isnan(confidence):
+        status = f"{text.percent(confidence)} unnamed"  # it says nothing about a suggested name
     if (disputed := result.review_flags.get("disputed")) is not None and disputed[row]:
         status = "disputed"
     photo = index.ids[number] if number >= 0 else None
@@ -151,7 +154,6 @@ def _tile(result: Result, index: PhotoIndex, row: int) -> dict[str, Any]:
         "alike": people.labels[alike] if alike >= 0 else "",
         "beside": [[dataset.items[o], people.label(people.of_item[o])] for o in others],
         "photo": photo,
-        "link": photo and f"review?{urlencode(address.link(photos=ALL, photo=photo))}",
     }
 
 

@@ -60,7 +60,7 @@ def show(project: Project, run: int, reviewer: str) -> None:
 @st.fragment
 def _photo(session: PhotoSession, run: int) -> None:
     session.refresh()
-    common.follow(run, session.run)
+    common.follow(session.review, run, session.run)
     review, photo, missing = session.review, address.get("photo"), ""
     if photo not in session.index.numbers:
         missing = f'This data has no photo "{photo}".' * bool(photo)
@@ -171,9 +171,9 @@ def _carry_out(session: PhotoSession, command: Command) -> Reply | None:
     """A command names the photo that it was given on, and any that the browser went on to."""
     action, token, photo = command["action"], str(command["token"]), command.get("photo")
     review, reply = session.review, Reply()
-    address.put(photo=photo)  # where a refusal leaves the reviewer
-    if action == "poll":
+    if action == "poll":  # it may cross with a change of the filter, which chooses the photo
         return None
+    address.put(photo=photo)  # where a refusal leaves the reviewer
     if action in ("label", "accept") and command["labels"]:
         labels = {str(item): str(label) for item, label in command["labels"]}
         reply = common.saved(outcome := session.decide(labels, token, seen_in(command)))

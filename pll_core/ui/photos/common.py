@@ -27,7 +27,7 @@ def face_address(dataset: Dataset, row: int) -> str | None:
 
 def shared_data(review: SharedReview, run: int) -> dict[str, Any]:
     """What both components are given. `poll` says that more news is to come."""
-    history, job = review.store.history(), boxes.repeat_job(review, run)
+    history, job = review.store.history(), boxes.repeat_job(review)
     news, busy = update_message(review, run), is_learning(review, run)
     if job and review.store.is_on_older_data(run):
         busy |= job.running
@@ -42,9 +42,10 @@ def shared_data(review: SharedReview, run: int) -> dict[str, Any]:
     }
 
 
-def follow(shown: int, run: int) -> None:
+def follow(review: SharedReview, shown: int, run: int) -> None:
     """Draw the whole page again if `run` has taken the place of the one `shown`."""
     if run != shown:
+        review.learn_soon(run)
         address.put(run=str(run))
         st.rerun()
 

@@ -140,7 +140,7 @@ class PeopleList {
     rows.forEach(({ item }, at) => (this.tiles.children[at].querySelector("input").checked = this.ticked.has(item)));
     const act = (className, words, tiles, more) => Object.assign(this.button(className, () => this.label(tiles, more), ...[words].flat()), { disabled: !tiles.length });
     const open = this.tickable.filter(({ checked }) => !checked), all = count === this.tickable.length;
-    const confirm = count || kind === "group" ? act(kind === "named" ? "primary" : "", kind === "named" ? `Confirm ${count}` : label === none ? `Nobody named: ${count}` : `Not a face: ${count}`, chosen, { label })
+    const confirm = count || kind === "group" ? act(kind === "named" ? "primary" : "", kind === "named" ? `Confirm ${count}` : label === none ? `Leave ${count} unnamed` : `Confirm ${count}`, chosen, { label })
       : act(kind === "named" ? "primary" : "", open.length ? `Confirm all ${open.length}${this.person.pages > 1 ? " shown" : ""}` : "All checked", open, { label });
     const fresh = element("div", "", ...[
       alike && act("primary", [`Name ${count} as ${alike}`, this.clash(alike) ? element("small", "", `(${this.clash(alike)})`) : null], chosen, { label: alike, whole: true }),
@@ -164,7 +164,7 @@ class PeopleList {
       this.anchor = at;
       this.tick(tiles.slice(Math.min(from, at), Math.max(from, at) + 1), box.checked);
     };
-    const link = shown.link && Object.assign(element("a", "", "Photo"), { href: shown.link, title: shown.photo });
+    const link = shown.photo && Object.assign(element("a", "", "Photo"), { href: `${this.data.link}&photo=${encodeURIComponent(shown.photo)}`, title: shown.photo });
     if (link) link.onclick = (event) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
@@ -176,7 +176,7 @@ class PeopleList {
     const tile = element("div", "tile", element("label", "", image, box),
       element("div", "under", element("span", "", shown.status), link || null),
       twice ? element("div", "warning", "twice in its photo") : null,
-      shown.alike ? element("div", "faint", `Like ${shown.alike}`) : null);
+      shown.alike ? this.button("like", () => this.label([shown], { label: shown.alike }), `Name as ${shown.alike}`) : null);
     tile.dataset.item = shown.item;
     return tile;
   }

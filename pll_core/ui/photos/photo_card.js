@@ -14,11 +14,12 @@ class PhotoCard {
     this.root = parent.appendChild(element("div", "photos"));
     this.channel = Object.assign(new Channel(this.root), { held: () => this.line.length > 0 });
     Object.assign(this, { line: [], mode: "", note: "", changedAt: -Infinity, painted: true });
-    this.stage = new Stage({ pick: (item) => this.press({ do: "pick", item }), draw: (box) => this.press({ do: "box", box, photo: this.photo.id }) });
+    this.stage = new Stage({ pick: (item) => this.click({ do: "pick", item }), draw: (box) => this.click({ do: "box", box }) });
     this.field = new NameField({
       placeholder: "Another or a new name", key: "O",
-      choose: (label) => this.press({ do: "name", label }), note: (name) => this.taken(name),
+      choose: (label) => this.press({ do: this.overtaken ? "late" : "name", label }), note: (name) => this.taken(name),
     });
+    this.field.input.onfocus = () => (this.overtaken &&= Boolean(this.field.input.value));
     const parts = ["status", "caption", "who", "options", "marks", "notes", "tools", "strip", "finished"];
     for (const name of parts) this[name] = element("div", name);
     this.panel = element("div", "panel", this.who, this.options, this.field.node, this.marks);
@@ -71,6 +72,11 @@ class PhotoCard {
     else if (!event.repeat || event.key.startsWith("Arrow")) this.press({ do: action, at: event.key - 1 });
   }
 
+  // A click counts only for the photo on the screen.
+  click(action) {
+    this.press({ ...action, photo: this.photo?.id });
+  }
+
   press(action) {
     if (this.channel.stalled && (this.channel.unsaved || this.line.length)) return;
     this.line.push(action);
@@ -93,18 +99,20 @@ class PhotoCard {
   carryOut(action) {
     const { photo, face, mode, data } = this, warned = this.warned;
     Object.assign(this, { note: "", warned: false });
+    if (action.photo && action.photo !== photo?.id) return;
     if (action.do === "undo") return this.undo();
     if (action.do === "back") return this.send("back");
     if (action.do === "open") return this.send("open", { then: action.id });
     if (!photo) return;
     if (action.do === "cancel") this.mode = "";
     else if (action.do === "draw") this.mode = mode === "draw" ? "" : "draw";
-    else if (action.do === "box") action.photo === photo.id && this.addBox(action.box);
+    else if (action.do === "box") this.addBox(action.box);
+    else if (action.do === "late") this.note = "Not saved: the photo changed while you typed. Look again.";
     else if (action.do === "skip") this.goOn("skip", {});
     else if (mode === "swap" && face) this.chooseForSwap(action);
     else if (action.do === "confirm") this.confirm(warned);
     else if (!face) return;
-    else if (action.do === "pick") this.selected = action.item;
+    else if (action.do === "pick") this.selected = photo.faces.find(({ item }) => item === action.item)?.item ?? this.selected;
     else if (action.do === "left" || action.do === "right") this.selected = this.beside(photo.faces, face, action.do).item;
     else if (action.do === "erase") face.drawn && this.send("erase", { item: face.item });
     else if (face.state === "gold") this.note = "This name came with the data, and is held fixed.";
@@ -197,14 +205,13 @@ class PhotoCard {
     Object.assign(this, { data, awaited: null });
     if (String(data.filter) !== String(before?.filter)) document.activeElement?.blur(); // the keys are ours again
     this.show(data.photo);
-    if (surprise || refused) Object.assign(this, { line: [], mode: "", warned: false });
+    if (surprise || refused) Object.assign(this, { line: [], mode: "", warned: false, overtaken: this.field.input.matches(":focus") });
     if (refused || (surprise && same)) this.changedAt = performance.now();
-    if (refused) this.field.input.blur();
     this.field.load(data.names);
     this.draw();
     if (data.upcoming) this.preload(data.upcoming);
     clearTimeout(this.timer);
-    if (data.poll) this.timer = setTimeout(() => this.channel.idle && !this.line.length && this.channel.send({ action: "poll", photo: this.photo?.id }), POLL_MS);
+    if (data.poll) this.timer = setTimeout(() => this.channel.idle && !this.line.length && this.channel.send({ action: "poll" }), POLL_MS);
     this.next();
   }
 

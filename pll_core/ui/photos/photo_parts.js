@@ -10,7 +10,7 @@ function button(card, className, key, action, ...content) {
   const node = element("button", className, key ? element("kbd", "", key) : null, ...content);
   node.onclick = (event) => {
     node.blur();
-    if (event.detail < 2 || ["left", "right"].includes(action.do)) card.press(action);
+    if (event.detail < 2 || ["left", "right"].includes(action.do)) card.click(action);
   };
   return node;
 }
@@ -53,7 +53,6 @@ function markedCaption(card) {
 
 function drawPanel(card) {
   const { photo, face: one, data: { outcomes } } = card;
-  card.field.node.hidden = !one || one.state === "gold";
   card.field.first = photo.named;
   if (!one) {
     fill(card.who, element("div", "faint", "No face was found in this photo. If it shows one, draw a box around it."));
@@ -92,6 +91,7 @@ function drawCard(card) {
   const { photo, data } = card, { words, share } = data.progress, caution = advice(card);
   card.root.dataset.photo = photo?.id ?? "";
   card.root.classList.toggle("saving", card.channel.unsaved || Boolean(card.awaited));
+  card.root.classList.toggle("listed", data.strip.length > 0);
   card.body.hidden = !photo;
   card.finished.hidden = Boolean(photo);
   fill(card.finished, element("b", "", words), data.finished);

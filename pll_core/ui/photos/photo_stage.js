@@ -14,6 +14,10 @@ class Stage {
     this.frame = element("div", "frame");
     this.node = element("div", "stage", this.frame);
     this.frame.onpointerdown = (event) => this.drag(event);
+    this.frame.onmousedown = (event) => { // or the whole page would get the focus, and its ring
+      event.preventDefault();
+      document.activeElement?.blur();
+    };
   }
 
   // The same element shows a picture that was loaded ahead, so that it is painted at once.
