@@ -13,7 +13,7 @@ from pll_core.inference.pipeline import disambiguate
 NAMES = ("Captain", "Cook", "Diver", "Doctor", "Pilot")
 STRANGER = len(NAMES)  # the number of the person whom no caption names
 SURE = 0.6  # the confidence from which a face counts as named
-_DIMENSIONS, _NOISE = 64, 0.45
+_DIMENSIONS, _NOISE = 256, 0.3
 
 
 class Shot(NamedTuple):

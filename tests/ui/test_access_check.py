@@ -26,6 +26,7 @@ STREAM = "ws://127.0.0.1:8501/_stcore/stream"
 UPLOAD = "/_stcore/upload_file/session/file"
 OTHER_ROUTES = [
     "/media/file.csv", "/media", "/download/export?project=job&run=1", UPLOAD, "/_stcore/metrics",
+    "/course/handout.html", "/course/notebook.ipynb",
     "/_stcore/host-config", "/_stcore/bidi-components/x.js", "/_stcore/agent/interact",
     "/app/static/x", "/component/x", "/static/js/x.js", "/auth/login", "/map/", "/sign-in/x",
     "/_stcore/health/x", "/media/_stcore/health", "/a-route-of-a-later-streamlit",
@@ -113,6 +114,7 @@ def test_without_a_sign_in_only_the_health_check_reaches_streamlit(visitor):
 def test_the_password_decides_the_role(password, lead, visitor, project):
     client = visitor()
     assert enter(client, password).json()["lead"] is lead
+    assert client.get("/course/notebook.ipynb").json()["cells"]
     answers = client.put(UPLOAD), client.get("/download/export?project=job&run=1")
     assert {answer.status_code for answer in answers} == {200 if lead else 403}
     assert is_in(client)

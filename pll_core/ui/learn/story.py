@@ -102,7 +102,7 @@ def _growing(draw: int, revealed: bool, count: int) -> View:
     found = album(count, draw)
     faces, names = found.every_face, {name for caption in found.captions for name in caption}
     question = Question(
-        f"The captions name {len(names)} people. How many can the method pick out in every photo?",
+        f"The captions name {len(names)} people. To how many can the method put a face?",
         [*map(str, range(len(NAMES) + 1))][: len(names) + 1],
         len(found.known),
     )
