@@ -165,6 +165,8 @@ def opened(content: bytes, side: int, *, any_size: bool = False) -> Iterator[Ima
     """
     try:
         image = _open(content)
+        if image.width * image.height > MAX_PIXELS and not any_size:
+            side = min(side, max(min(image.size) // 2, 1))
         image.draft(None, (side, side))  # a large JPEG is never held whole
         if image.width * image.height > MAX_PIXELS and not any_size:
             raise UnreadablePictureError(f"more than {MAX_PIXELS:,} pixels")

@@ -62,6 +62,8 @@ def sidecar(photo: Photo, regions: Sequence[Region], existing: bytes = b"") -> b
     page.set_list(_PEOPLE, "rdf:Bag", list(dict.fromkeys(people)))
     if photo.caption and not told.caption:
         page.set_list("dc:description", "rdf:Alt", [photo.caption])
+    if packet == _EMPTY:
+        return page.document.toprettyxml(" ", encoding="utf-8")
     return page.document.toxml("utf-8")
 
 
@@ -82,10 +84,8 @@ class _Packet:
         return [entry for bag in _children(holder) for entry in _children(bag)]
 
     def _add(self, parent: minidom.Element, name: str, text: str = "") -> minidom.Element:
-        namespace, prefix = _split(name)[0], name.partition(":")[0]
-        parent.appendChild(element := self.document.createElementNS(namespace, name))
-        if parent.prefix != prefix:
-            element.setAttribute(f"xmlns:{prefix}", namespace)
+        parent.appendChild(element := self.document.createElementNS(_split(name)[0], name))
+        _declare(element, name.partition(":")[0])
         if text:
             element.appendChild(self.document.createTextNode(_NOT_XML.sub(" ", text)))
         return element
@@ -95,7 +95,8 @@ class _Packet:
     ) -> minidom.Element:
         """A field is named with "_" for the colon."""
         element = self._add(parent, name)
-        element.setAttribute("xmlns:rdf", NAMESPACES["rdf"])
+        for prefix in ("rdf", *(field.partition("_")[0] for field in fields)):
+            _declare(element, prefix)
         element.setAttribute("rdf:parseType", "Resource")
         for field, value in fields.items():
             self._add(element, field.replace("_", ":"), str(value))
@@ -171,6 +172,16 @@ class _Packet:
 def _split(name: str) -> tuple[str, str]:
     prefix, _, local = name.partition(":")
     return NAMESPACES[prefix], local
+
+
+def _declare(element: minidom.Element, prefix: str) -> None:
+    """Bind a prefix to its usual namespace, unless it is so already at this place."""
+    node: object = element
+    while isinstance(node, minidom.Element) and not node.hasAttribute(f"xmlns:{prefix}"):
+        node = node.parentNode
+    bound = node.getAttribute(f"xmlns:{prefix}") if isinstance(node, minidom.Element) else ""
+    if bound != NAMESPACES[prefix]:
+        element.setAttribute(f"xmlns:{prefix}", NAMESPACES[prefix])
 
 
 def _children(element: minidom.Element | None) -> list[minidom.Element]:

@@ -9,12 +9,13 @@ from typing import Any
 from pll_core.data.dataset import Dataset
 from pll_core.features.encoders.embed import with_features
 from pll_core.readers.assemble import read_job
+from pll_core.readers.photos.known_labels import placed_labels
 from pll_core.readers.photos.read_photos import read_photos
 from pll_core.readers.photos.recognise import adds_photos, advice, checked
 from pll_core.readers.photos.survey import PhotoJob
 from pll_core.readers.records.file_content import ReadOptions, UndecidedError
 from pll_core.readers.rivals import choice_error
-from pll_core.readers.tables.inputs import Inputs
+from pll_core.readers.tables.inputs import Inputs, input_names, opened
 from pll_core.readers.tables.role_names import ITEM_ROLES
 from pll_core.runtime.errors import InputError
 from pll_core.runtime.progress import Progress, silent
@@ -157,13 +158,17 @@ def read(
         question, layout, roles, label_separator, marks, header, transpose, sheets
     )
     boxed = given.several(boxes)
+    known = {role: f for role, f in (("gold", gold), ("truth", truth)) if f is not None}
     if faces or boxed or adds_photos([*files, *about_items], existing):
         listed = _name_list(names)
-        known = {role: f for role, f in (("gold", gold), ("truth", truth)) if f is not None}
         job = PhotoJob(
             [*files, *boxed, *about_items], faces, listed, options, existing, known, name_tagger
         )
         return read_photos(job, progress)
+    if existing is not None and existing.photos and not (files or about_items):
+        sources = {role: opened(file, input_names([file])) for role, file in known.items()}
+        if placed := placed_labels(existing, sources):
+            return placed
     if names is not None or name_tagger:
         raise InputError("Names are found in the captions of photos. Use --faces or --boxes too.")
     chosen = layout or question or roles

@@ -117,3 +117,19 @@ def test_the_commands_take_boxes_and_names_and_give_the_box_in_pixels(photos, wr
     header, first, *_ = out.read_text(encoding="utf-8-sig").splitlines()
     assert header.endswith("reason,unnamed_person,looks_like,photo,x,y,w,h")
     assert first.endswith(",a.jpg,20,30,40,50")
+
+
+def test_metadata_and_gold_by_a_point_can_follow_without_the_photos(project, write):
+    before = project.dataset
+    project.add(captions_of(CAST).assign(year=[1990, 1991, 1992, 1993]))
+    project.add(gold=write("gold.csv", "photo,x,y,label\na.jpg,40,50,Zoe"))
+    dataset = project.dataset
+    assert dataset.metadata["year"].tolist() == [1990, 1990, 1991, 1991, 1993, 1992, 1992]
+    assert (dataset.items, dataset.gold) == (before.items, ("Zoe", *[""] * 6))
+    assert list(map(shown, dataset.pictures)) == list(map(shown, before.pictures))
+    np.testing.assert_array_equal(dataset.features, before.features)
+
+
+def test_replacing_the_photos_by_themselves_changes_nothing(project, photos):
+    again = load(captions_of(CAST), items=photos, boxes=boxes_of(CAST))
+    assert project.replace(again).number is None

@@ -1,8 +1,10 @@
 """True and gold labels for boxes, given by item id, by a box, or by a point on the photo."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+
+from scipy import sparse
 
 from pll_core.data.boxes import paired
 from pll_core.data.dataset import Dataset
@@ -10,9 +12,14 @@ from pll_core.data.labels import natural_key
 from pll_core.data.outcomes import NONE, OUTCOMES
 from pll_core.data.photos import candidates_of
 from pll_core.data.pictures import Picture
-from pll_core.data.receipt import FileReceipt
+from pll_core.data.receipt import FileReceipt, Receipt
 from pll_core.readers.merge.item_files import read_known_labels
-from pll_core.readers.photos.photo_table import column_roles, given_boxes, number_columns
+from pll_core.readers.photos.photo_table import (
+    BOX_COLUMNS,
+    column_roles,
+    given_boxes,
+    number_columns,
+)
 from pll_core.readers.records.media import FileIndex
 from pll_core.readers.tables.open_table import read_table
 from pll_core.readers.tables.source import Source
@@ -23,9 +30,8 @@ from pll_core.runtime.errors import InputError, counted, quoted
 def with_known_labels(dataset: Dataset, source: Source, role: str) -> Dataset:
     """`role` is "truth" or "gold". An empty true label at a place says that nobody named fits."""
     table, receipt = read_table(source), dataset.receipt
-    roles = column_roles(table, {})
-    by_id = set(table.text_of_first("item")) & dataset.positions.keys()
-    if "photo" in roles and not by_id and ("box" in roles or all(map(table.find, "xy"))):
+    if _names_places(table, dataset):
+        roles = column_roles(table, {})
         if not (column := table.find(role, "true_label") or roles.get("name", [""])[0]):
             raise InputError(f'{source.name} has no column "label". Add it, with the names.')
         receipt.files.append(FileReceipt(source.name, f"{role} labels", len(table)))
@@ -54,6 +60,33 @@ def with_known_labels(dataset: Dataset, source: Source, role: str) -> Dataset:
     candidates = candidates_of(dataset.photos or (), dataset.parents or (), cells, labels)
     return dataset.updated(
         gold=tuple(cells) if any(cells) else None, labels=labels, candidates=candidates
+    )
+
+
+def _names_places(table: Table, dataset: Dataset) -> bool:
+    placed = table.find("bbox") or any(all(map(table.find, n)) for n in (*BOX_COLUMNS, "xy"))
+    by_id = set(table.text_of_first("item")) & dataset.positions.keys()
+    return bool(placed) and not by_id and "photo" in column_roles(table, {})
+
+
+def placed_labels(existing: Dataset, sources: Mapping[str, Source]) -> Dataset | None:
+    """Only the labels that these files give a project's boxes; None if they go by item id."""
+    if not any(_names_places(read_table(source), existing) for source in sources.values()):
+        return None
+    found = existing.updated(gold=None, truth=None, receipt=Receipt())
+    for role, source in sources.items():
+        found = with_known_labels(found, source, role)
+    blank = [""] * len(found.items)
+    gold, truth = found.gold or blank, found.truth or blank
+    rows = [row for row in range(len(blank)) if gold[row] or truth[row]]
+    labels = tuple(sorted(set(gold) - {""}, key=natural_key))
+    return Dataset(
+        tuple(found.items[row] for row in rows),
+        labels,
+        sparse.csr_array((len(rows), len(labels)), dtype=bool),
+        gold=found.gold and tuple(gold[row] for row in rows),
+        truth=found.truth and tuple(truth[row] for row in rows),
+        receipt=found.receipt,
     )
 
 

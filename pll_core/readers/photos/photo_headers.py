@@ -19,6 +19,7 @@ from pll_core.readers.tables.text import as_utf8
 from pll_core.runtime.errors import InputError
 
 _IPTC_CAPTION = (2, 120)
+_OPENED_UPRIGHT = ("TIFF", "HEIF")
 _CAMERA_CAPTIONS = ("DIGITAL CAMERA", "SONY DSC")
 
 
@@ -38,8 +39,11 @@ def read_header(name: str, picture: Picture, sidecars: Mapping[str, Picture]) ->
     content = picture.read()
     with opened(content, MAX_PIXELS, any_size=True) as image:
         orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+        orientation = image.info.get("original_orientation") or orientation  # of a HEIC file
         orientation = int(orientation) if orientation in range(1, 9) else 1
-        size = image.size if image.format == "TIFF" else turned_size(image.size, orientation)
+        size = (
+            image.size if image.format in _OPENED_UPRIGHT else turned_size(image.size, orientation)
+        )
         packet, iptc = image.info.get("xmp") or b"", _iptc_caption(image)
     photo = Photo(name, size, picture, "", (), picture.address, content_key(content), orientation)
     if own_file := sidecars.get(".xmp"):
@@ -57,11 +61,15 @@ def read_header(name: str, picture: Picture, sidecars: Mapping[str, Picture]) ->
     for place, kind, origin in [*parts, *own]:
         try:
             one = _statement(place, kind, origin.read() if isinstance(origin, Picture) else origin)
-            for box in one.boxes:
-                box.on(size, orientation)
         except (DamagedXmpError, UnreadablePictureError, InputError):
             damaged.append(place)
             continue
+        try:
+            for box in one.boxes:
+                box.on(size, orientation)
+        except InputError:
+            one.boxes = []
+            damaged.append(f"the regions in {place}")
         if not (told.caption or one.caption.endswith(_CAMERA_CAPTIONS)):
             told.caption = one.caption
         told.names, told.boxes = told.names or one.names, told.boxes or one.boxes

@@ -57,6 +57,8 @@ def read_photos(job: PhotoJob, progress: Progress) -> Dataset:
         _note_unread(unread, receipt)
         captioned = [photo for photo in captioned if photo.id not in unread]
         embed_given(captioned, boxes, part(progress, 0.95, 1))
+    if job.existing is not None:
+        _add_known_boxes(job.existing, told, boxes)
     for name, items in boxes.items():
         for item in items:
             item.metadata = item.metadata or told[name].metadata
@@ -86,7 +88,9 @@ def _read_headers(
             photos[name], told[name] = header.photo, header.told
             damaged += header.damaged
     if damaged:
-        receipt.note(f"Left out metadata that is damaged: {quoted(damaged, 3)}.")
+        receipt.note(
+            f"Left out metadata that is damaged, or does not fit its photo: {quoted(damaged, 3)}."
+        )
     _note_unread(unread, receipt)
     return photos, told
 
@@ -124,6 +128,16 @@ def _given_boxes(photo: Photo, tables: Statement, own: Statement) -> list[BoxIte
         else:
             items.append(BoxItem(box, name))
     return items
+
+
+def _add_known_boxes(
+    existing: Dataset, told: Mapping[str, Statement], boxes: Mapping[str, list[BoxItem]]
+) -> None:
+    """A photo's metadata is kept on its items, so those must come along for it to change."""
+    bare = {name for name, items in boxes.items() if told[name].metadata and not items}
+    for row, parent in enumerate(existing.parents or ()):
+        if parent in bare and existing.boxes is not None:
+            boxes[parent].append(BoxItem(tuple(existing.boxes[row]), item=existing.items[row]))
 
 
 def _check_names(photos: list[Photo], boxes: Mapping[str, list[BoxItem]], job: PhotoJob) -> None:

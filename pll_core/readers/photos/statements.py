@@ -40,6 +40,13 @@ class GivenBox(NamedTuple):
             in_shares(self.box, self.frame or size),
             self.lies_on_stored(size, orientation),
         )
+        shapes = size, turned_size(size, orientation)
+        if self.drawn_on and not any(_same_shape(self.drawn_on, shape) for shape in shapes):
+            raise InputError(
+                f"{self.place}: the box was drawn on {self.drawn_on[0]:g} × {self.drawn_on[1]:g} "
+                f"pixels, but the photo has {size[0]} × {size[1]}. It may have been cropped or "
+                "turned since. Use the photo as it was then, or correct the size."
+            )
         pixels = in_pixels(upright_box(box, orientation) if stored else box, size)
         if not min(pixels[2:]):
             raise InputError(

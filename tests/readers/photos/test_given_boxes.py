@@ -93,6 +93,13 @@ def test_boxes_are_measured_on_the_upright_photo(tmp_path, orientation, ending):
     assert list(map(shown, dataset.pictures)) == CAST["a.jpg"]
 
 
+def test_a_jpeg_of_more_pixels_than_are_ever_held_is_read_at_half_its_size(tmp_path, monkeypatch):
+    monkeypatch.setattr("pll_core.data.pictures.MAX_PIXELS", 10_000)
+    folder = archive(tmp_path / "in", cast := {"a.jpg": CAST["a.jpg"]})
+    dataset = load(captions_of(cast), items=folder, boxes=boxes_of(cast), image_encoder="none")
+    assert (dataset.photos[0].size, shown(dataset.pictures[1])) == (SIZE, "Bob Green")
+
+
 def test_coco_gives_boxes_names_and_captions_also_for_a_smaller_or_unturned_copy(photos, write):
     draw(photos / "d.jpg", ["Ann Red"], orientation=6)
     content = {

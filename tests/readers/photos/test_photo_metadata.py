@@ -36,7 +36,7 @@ def test_captions_come_from_a_table_then_sidecars_then_xmp_then_iptc(tmp_path, w
             "at the café, in IPTC", "in XMP", "in text", "in a sidecar", "at the fair.",
             "at the café, in IPTC",
         ]  # fmt: skip
-        assert any('damaged: "the .xmp sidecar of f.jpg"' in n for n in dataset.receipt.notes)
+        assert any('photo: "the .xmp sidecar of f.jpg"' in n for n in dataset.receipt.notes)
 
 
 def test_regions_and_people_in_the_photos_need_no_table(tmp_path):
@@ -56,6 +56,14 @@ def test_regions_on_a_turned_photo_lie_on_the_picture_whose_size_they_state(tmp_
     exiftool(region_info((100, 200), (0.55, 0.8, 0.5, 0.2, "Ann Red")), stored)
     exiftool(region_info((200, 100), (*RED, "Ann Red")), upright)
     assert load(boxes=stored.parent).items == ("a.jpg#20_30_40x50", "b.jpg#20_30_40x50")
+
+
+def test_regions_from_before_a_photo_was_cropped_are_left_out(tmp_path):
+    folder = archive(tmp_path / "in", cast := {"a.jpg": ["Ann Red"]})
+    exiftool(region_info((200, 200), (*RED, "Cy Blue")), "-XMP:Description=Ann Red", folder)
+    dataset = load(boxes=[folder, boxes_of(cast)])
+    assert (dataset.gold, dataset.labels) == (None, ("Ann Red",))
+    assert any("the regions in the XMP of a.jpg" in note for note in dataset.receipt.notes)
 
 
 def test_tables_among_the_photos_are_read_but_never_the_truth(tmp_path):
