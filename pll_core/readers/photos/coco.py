@@ -14,7 +14,6 @@ from pll_core.readers.tables.text import as_utf8
 from pll_core.runtime.errors import InputError
 
 COCO = "COCO"
-_NO_NAMES = ("face", "faces", "human face", "head", "person", "people", "object")
 
 
 def coco_content(source: Source) -> dict[str, Any] | None:
@@ -41,7 +40,6 @@ def read_coco(source: Source, content: dict[str, Any], receipt: Receipt) -> list
             for number, image in images.items()
         }
         names = {str(c["id"]): str(c["name"]) for c in content.get("categories") or ()}
-        names = {n: name for n, name in names.items() if name.casefold() not in _NO_NAMES}
         if len(content.get("categories") or ()) == 1:
             names = {}
         for position, entry in enumerate(content["annotations"], 1):

@@ -36,12 +36,13 @@ CHOSEN_AS = {
     "item": "item",
 }  # fmt: skip
 _ROLES = {role: own for own, role in CHOSEN_AS.items()} | {"parent": "photo", "label": "name"}
-_NOBODY = ("", "unknown", "unnamed", "?", "n/a", "na", "none", "null", "nan", "-")
+_NOBODY: tuple[str, ...] = ("", "unknown", "unnamed", "?", "n/a", "na", "none", "null", "nan", "-")
+_NOBODY += ("face", "faces", "human face", "head", "person", "people", "object")
 _MIN_CAPTION_WORDS = 3
 
 
 def person(cell: str) -> str:
-    """A name, or "" for the marks that stand for none."""
+    """A name, or "" for the marks and words that name nobody."""
     name = " ".join(clean(cell).split())
     return "" if name.casefold() in _NOBODY else name
 
@@ -208,8 +209,12 @@ def given_boxes(table: Table, columns: Sequence[str]) -> list[GivenBox | None]:
 def number_columns(table: Table, columns: Sequence[str]) -> np.ndarray:
     """Rows x columns, with NaN for an empty cell."""
     numbers, blank = Numbers(table), np.full(len(table), np.nan)
-    found = (numbers.column(n, required=True) if any(table.text(n)) else blank for n in columns)
-    return np.array(list(found), float).T
+    try:
+        found = [numbers.column(n, required=True) if any(table.text(n)) else blank for n in columns]
+    except InputError as error:  # its remedy is about features
+        cause, was_word, _ = str(error).partition(" is not a number.")
+        raise InputError(f"{cause}{was_word} Correct it." if was_word else cause) from None
+    return np.array(found, float).T
 
 
 def _four_numbers(table: Table, column: str, row: int) -> list[float]:

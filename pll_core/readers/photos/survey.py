@@ -2,28 +2,27 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from pll_core.data.dataset import Dataset
 from pll_core.data.photos import Photo
-from pll_core.data.pictures import Picture
 from pll_core.data.receipt import FileReceipt, Receipt
 from pll_core.features.encoders.names import FACES
 from pll_core.readers.captions.name_list import read_name_list
 from pll_core.readers.merge.exported_results import is_export
 from pll_core.readers.merge.item_files import member_content
 from pll_core.readers.photos.coco import coco_content, read_coco
+from pll_core.readers.photos.match_rows import by_photo
 from pll_core.readers.photos.photo_files import PhotoFiles, find_photos, holds_photos
 from pll_core.readers.photos.photo_table import column_roles, describes_photos, read_photo_table
 from pll_core.readers.photos.statements import Statement
 from pll_core.readers.records.file_content import ReadOptions
-from pll_core.readers.records.media import FileIndex, picture_in_folder
 from pll_core.readers.tables.inputs import Input, input_names, opened
 from pll_core.readers.tables.open_table import read_table
 from pll_core.readers.tables.source import Source
-from pll_core.runtime.errors import InputError, counted, quoted
+from pll_core.runtime.errors import InputError, quoted
 
 NAME_LIST = "list of names"
 
@@ -73,7 +72,7 @@ def survey(job: PhotoJob) -> Survey:
     found = find_photos(list(pictured), receipt)
     titles = input_names([file for file in files if file not in pictured])
     tables = (opened(file, titles) for file in titles) if titles else _tables_among(found)
-    told = _by_photo(_read_tables(tables, job, receipt), found, job.known, receipt)
+    told = by_photo(_read_tables(tables, job, receipt), found, job.known, receipt)
     if not (found.photos or told):
         remedy = " ".join(receipt.notes) or "Give their folder or zip."
         raise InputError(f"There are no photos among these files. {remedy}")
@@ -111,60 +110,19 @@ def _tables_among(found: PhotoFiles) -> Iterator[Source]:
                     yield source
 
 
-def _read_tables(sources: Iterable[Source], job: PhotoJob, receipt: Receipt) -> list[Statement]:
-    rows = []
+def _read_tables(
+    sources: Iterable[Source], job: PhotoJob, receipt: Receipt
+) -> list[list[Statement]]:
+    tables = []
     for source in sources:
         if content := coco_content(source):
-            rows += read_coco(source, content, receipt)
+            tables.append(read_coco(source, content, receipt))
         else:
             table = read_table(source, job.options.header)
-            rows += read_photo_table(table, job.options.columns, receipt)
+            tables.append(read_photo_table(table, job.options.columns, receipt))
     used = {name.casefold() for f in receipt.files for role in f.columns.values() for name in role}
     chosen = [name for columns in job.options.columns.values() for name in columns]
     if lacking := [name for name in chosen if name.casefold() not in used]:
         raise InputError(f"No table of photos has the column {quoted(lacking)}. Check its name.")
-    receipt.read = len(rows)
-    return rows
-
-
-def _by_photo(
-    rows: list[Statement], found: PhotoFiles, known: Mapping[str, Photo], receipt: Receipt
-) -> dict[str, Statement]:
-    """What the tables say about each photo. One that lies beside its table is added to `found`."""
-    ids = {picture: name for name, picture in found.photos.items()}
-    given = FileIndex(list(found.photos.items()))
-    earlier = FileIndex([(name, Picture(Path(), name)) for name in known])
-    told: dict[str, Statement] = {}
-    lacking = []
-    for row in rows:
-        folder = row.folder and row.folder.resolve()
-        beside = picture_in_folder(folder, row.reference) if folder else None
-        if row.reference in found.photos:
-            name = row.reference
-        elif picture := beside if beside in ids else given.find(row.reference):
-            name = ids[picture]
-        elif row.reference in known:
-            name = row.reference
-        elif folder and beside:
-            name = ids[beside] = beside.path.relative_to(folder).as_posix()
-            found.add_with_sidecars(name, beside)
-        elif picture := earlier.find(row.reference):
-            name = picture.member or ""
-        else:
-            lacking.append(row.reference)
-            continue
-        statement = told.setdefault(name, Statement(name))
-        statement.take_in(replace(row, metadata={}) if row.boxes else row)
-        statement.box_metadata += [row.metadata] * len(row.boxes)
-    if lacking:
-        receipt.dropped["no such photo"] += len(lacking)
-        lacking = list(dict.fromkeys(lacking))
-        message = (
-            f"Found no file, or several, for {counted(len(lacking), 'photo')}: "
-            f"{quoted(lacking, 3)}. Give their folder or zip too, and name each by its path in "
-            "there."
-        )
-        if not told:
-            raise InputError(message)
-        receipt.note(message)
-    return told
+    receipt.read = sum(map(len, tables))
+    return tables

@@ -37,6 +37,7 @@ def test_a_folder_becomes_named_faces_and_sidecars(face_models, server, page, tm
 
     go(page, "Deliver")
     choose(page, "Format", "XMP sidecars")
+    see(page, "A zip with a small file for each photo")
     with zipfile.ZipFile(download(page, "Download")) as sidecars:
         assert sidecars.namelist() == ["a.jpg.xmp", "b.jpg.xmp", "c.jpg.xmp"]
         assert b"<mwg-rs:Name>Eileen Collins<" in sidecars.read("c.jpg.xmp")

@@ -155,3 +155,12 @@ def test_a_column_of_names_needs_no_caption(photos):
     table = pd.DataFrame({"photo": ["a.jpg", "b.jpg"], "people": ["Ann; Bob", "Doe, Jane"]})
     found = candidates(load(table, items=photos, boxes=boxes_of(CAST), names=None))
     assert [found[f"{n}.jpg#20_30_40x50"] for n in "abd"] == [{"Ann", "Bob"}, {"Doe, Jane"}, set()]
+
+
+@pytest.mark.parametrize(("given", "photo"), [("all", "2021/a.jpg"), ("all/2021", "a.jpg")])
+def test_a_caption_never_goes_to_a_namesake_in_another_folder(tmp_path, given, photo):
+    archive(tmp_path / "all", here := {"2021/a.jpg": ["Ann Red"]})
+    table = captions_of({"D:\\scans\\2020\\a.jpg": ["Cy Blue"]} | here)
+    dataset = load(table, items=tmp_path / given, boxes=boxes_of(here).assign(label="Face"))
+    assert (candidates(dataset), dataset.gold) == ({f"{photo}#20_30_40x50": {"Ann Red"}}, None)
+    assert dataset.receipt.dropped == {"no such photo": 1}
