@@ -9,7 +9,13 @@ from pll_core.features.encoders.names import FACES as FACE_ENCODER
 from pll_core.project import workspace
 from pll_core.project.uploads import Choices, Upload
 from pll_core.readers.photos.photo_files import holds_photos
-from pll_core.readers.photos.recognise import has_boxes, has_pictures, is_about_photos
+from pll_core.readers.photos.recognise import (
+    has_boxes,
+    has_pictures,
+    is_about_photos,
+    is_quick_to_check,
+)
+from pll_core.readers.tables.source import Source
 from pll_core.runtime.errors import InputError
 
 ANNOTATIONS, FACES, BOXES = "annotations", "faces", "boxes"
@@ -47,7 +53,10 @@ def guessed_kind(files: list[Path], folder: str, existing: Dataset | None) -> st
     if existing is not None and existing.photos is None:
         return None
     pictured = bool(folder) or any(map(has_pictures, files))
-    tables = [f for f in files if not holds_photos(f, files) and _named_purpose(f) is None]
+    tables = [file for file in files if not holds_photos(file, files)]
+    if not (folder or existing or all(map(is_quick_to_check, tables))):
+        return ANNOTATIONS if pictured else None
+    tables = [file for file in tables if _named_purpose(file) is None]
     about_photos = list(filter(is_about_photos, tables))
     if not (folder or about_photos or (pictured and not tables)):
         return ANNOTATIONS if pictured else None
@@ -60,8 +69,16 @@ def _named_purpose(file: Path) -> str | None:
     words = set(re.findall("[a-z]+", file.stem.lower()))
     if found := words & {TRUTH, GOLD}:
         return min(found)
-    listed = words & {"names", "people"} or file.suffix.lower() == ".txt"
+    listed = words & {"names", "people"} or (file.suffix.lower() == ".txt" and _is_plain_list(file))
     return NAMES if listed and not is_about_photos(file) else None
+
+
+def _is_plain_list(file: Path) -> bool:
+    """Votes come in text files too, but with digits or marks between their columns."""
+    try:
+        return not re.search(rb"[0-9,;\t]", Source.open(file).head)
+    except InputError:
+        return False
 
 
 def guessed_purposes(files: list[Path]) -> dict[Path, str]:

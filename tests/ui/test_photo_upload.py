@@ -56,3 +56,11 @@ def test_dropped_files_are_told_apart(tmp_path):
     app = opened(upload=workspace.stage(files.items()))
     assert [metric.value for metric in app.metric] == ["4", "4", "7", "3"]
     assert app.button[0].label.lower().endswith("name the boxes")
+
+
+@pytest.mark.parametrize("name", ["votes.csv", "votes.txt"])
+def test_votes_beside_pictures_are_still_annotations(tmp_path, write, name):
+    votes = write(name, "photo\tannotator\tlabel\tcaption\na.jpg\tw1\tcat\tOn a mat")
+    picture = archive(tmp_path / "photos") / "a.jpg"
+    assert photo_uploads.guessed_kind([votes, picture], "", None) == "annotations"
+    assert photo_uploads.guessed_kind([votes], "", None) is None

@@ -20,6 +20,8 @@ from pll_core.readers.tables.role_names import NAMES, key
 from pll_core.readers.tables.source import Source
 from pll_core.runtime.errors import InputError
 
+_QUICK_BYTES = 2**24
+_ARRAYS = (".mat", ".npy", ".npz")
 _ADVICE = (
     "To find the faces and name them from the captions, use --faces. For boxes that you have "
     "already, use --boxes."
@@ -33,7 +35,7 @@ class PhotosError(InputError):
 def advice(files: Sequence[Input]) -> PhotosError | None:
     """What to say if these files, which could not be read as annotations, are about photos."""
     for file in files:
-        if is_about_photos(file):
+        if is_quick_to_check(file) and is_about_photos(file):
             what = "gives photos their captions or boxes"
         elif isinstance(file, Path) and has_pictures(file):
             what = "holds pictures, and no annotations"
@@ -71,8 +73,15 @@ def has_pictures(path: Path) -> bool:
     return 3 * sum(map(is_picture_name, names)) >= len(names) > 0  # with up to two sidecars each
 
 
+def is_quick_to_check(file: Input) -> bool:
+    """A mere guess is not worth reading a large file of votes, or a pipe, a second time."""
+    return not isinstance(file, Path) or (file.is_file() and file.stat().st_size < _QUICK_BYTES)
+
+
 def is_about_photos(file: Input) -> bool:
     """Whether this is a table of captions or boxes, or a COCO file."""
+    if isinstance(file, Path) and file.suffix.lower() in _ARRAYS:
+        return False
     try:
         source = Source.open(file) if isinstance(file, Path) else file
         return coco_content(source) is not None or describes_photos(read_table(source))
