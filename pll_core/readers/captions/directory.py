@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from pll_core.readers.captions.vocabulary import PARTICLES, RANKS, SUFFIXES, TITLES
-from pll_core.readers.captions.words import Caption, Key, Span, folded, is_initial, key_of
+from pll_core.readers.captions.words import Caption, Key, Span, is_initial, key_of, plain
 
 _MAX_WORDS = 12
 
@@ -46,6 +46,10 @@ class Directory:
 
     def is_given_name(self, key: Key) -> bool:
         return key in self._given
+
+    def shortened_to(self, key: Key) -> set[str]:
+        """Everyone whose name has these words as a shorter form."""
+        return self._short.get(key, set())
 
     def matches(self, key: Key) -> set[str]:
         """Everyone whom these words could mean."""
@@ -92,7 +96,7 @@ def only(names: set[str], written: str) -> str | None:
     """The one person meant. Names that differ only in their accents are told apart by those."""
     if len(names) == 1:
         return next(iter(names))
-    if len(names) <= 4 and len({folded(name) for name in names}) == 1:
+    if len(names) <= 4 and len({plain(name) for name in names}) == 1:
         return next((name for name in names if name.casefold() == written.casefold()), None)
     return None
 

@@ -41,7 +41,7 @@ def find_names(
     listed = None if names is None else Directory(people_of(names))
     if listed is None:
         spans = tagged_spans(distinct, tagger or DEFAULT_TAGGER, part(progress, 0, 0.9))
-        spans = _with_missed(distinct, list(map(without_others, distinct, spans)), common)
+        spans = _with_missed(distinct, spans, common)
     else:
         spans = [without_others(c, listed_spans(c, listed, common)) for c in distinct]
     written = list(map(written_names, distinct, spans))
@@ -55,14 +55,15 @@ def find_names(
 
 
 def _with_missed(
-    captions: Sequence[Caption], spans: Sequence[list[Span]], common: frozenset[str]
+    captions: Sequence[Caption], marked: Sequence[list[Span]], common: frozenset[str]
 ) -> list[list[Span]]:
-    """Add the names that the tagger missed in one caption, but mostly finds in the others."""
+    """The people among the `marked` names, and those missed here but mostly found elsewhere."""
+    spans = list(map(without_others, captions, marked))
     tagged = Counter(c.key_at(span) for c, own in zip(captions, spans, strict=True) for span in own)
     directory = Directory((" ".join(key), ()) for key in tagged)
     missed: Counter[Key] = Counter()
     extras = []
-    for caption, own in zip(captions, spans, strict=True):
+    for caption, own in zip(captions, marked, strict=True):
         owner = {place: span for span in own for place in range(*span)}
         extra = []
         for span in without_others(caption, listed_spans(caption, directory, common)):

@@ -12,7 +12,7 @@ from pll_core.readers.captions.vocabulary import (
     SUFFIXES,
     TITLES,
 )
-from pll_core.readers.captions.words import Caption, folded
+from pll_core.readers.captions.words import Caption, plain
 
 _ENDING = re.compile(r"(?:e?s|e?d|ing|ly|ers?)$")
 _ROMAN = frozenset(("ii", "iii", "iv", "vi", "vii", "viii", "xvi"))
@@ -20,7 +20,7 @@ _ROMAN = frozenset(("ii", "iii", "iv", "vi", "vii", "viii", "xvi"))
 
 def as_name(word: str) -> str:
     """One word with the capitals of a name: "McBride", "O'Neill", "III"."""
-    if folded(word) in _ROMAN:
+    if plain(word) in _ROMAN:
         return word.upper()
     return re.sub(r"^Mc(\w)", lambda found: f"Mc{found[1].upper()}", word.title())
 

@@ -49,7 +49,7 @@ def _is_name(caption: Caption, span: Span, directory: Directory, common: frozens
 def _in_longer_name(caption: Caption, span: Span, common: frozenset[str]) -> bool:
     """Whether a single name is part of another's, as "Smith" is of an unlisted "Peter Smith"."""
     if not caption.cased:
-        return False
+        return caption.joined(span.stop) and caption.is_dotted_initial(span.stop)
     before, after = caption.key(span.first - 1), caption.key(span.stop)
     opens = span.first == 1 or "." in caption.gap(max(span.first - 1, 0))
     leads = caption.joined(span.first) and caption.capitalised(span.first - 1)

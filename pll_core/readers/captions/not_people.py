@@ -22,11 +22,11 @@ _CREDIT = re.compile(
     rf"\b(?:{_PICTURE}|portrait|illustration|photography|taken|photographed|shot|scanned|scan"
     r"|digiti[sz]ed|donated|lent|submitted|supplied|provided|contributed|uploaded|edited|restored"
     r"|identified|caption|words|story|reporting|print)(?: (?:was|is|taken|made|kindly))* by\b:?"
-    rf"|\b(?P<heading>{_PICTURE} ?:)|\b{_PICTURE} ?[/|]"
+    rf"|\b(?<!from )(?<!in )(?<!the )(?<!this )(?P<heading>{_PICTURE} ?:)|\b{_PICTURE} ?[/|]"
     r"|\b(?:photograph(?:er|y|e)|fotogra[fp]\w*|credits?|source|donor|creator|byline) ?[:/|]"
     r"|\b(?:courtesy|gift|bequest|collection|papers|album|permission)(?: of\b|:)(?: the\b)?"
     r"|\bcourtesy\b|\bphoto credit\b|(?:©|\bcopyright\b:?|(?:^|[.] )\(c\))(?: ?\d{4})?|[📷📸]:?"
-    rf"|\b{_AGENCY} ?[/|]|\b(?:ap|afp|upi|staff|file|pool) photo\b(?! of| by| ?[:/|])"
+    rf"|\b{_AGENCY} ?[/|]|\b(?:ap|afp|upi|staff|file|pool) photo\b(?! of| by| ?[:/|,])"
     r"|(?-i:\b[A-Z]{3,}/)",
     re.IGNORECASE,
 )
@@ -68,7 +68,11 @@ def _is_credit(caption: Caption, span: Span) -> bool:
     for found in _CREDIT.finditer(text, max(0, start - _WINDOW), start):
         between = text[found.end() : start]
         words = key_of(between)
-        titled = len(words) <= 3 and words and (words[-1] in TITLES or words[-1] in RANKS)
+        titled = (
+            0 < len(words) <= 3
+            and "," not in between
+            and (words[-1] in TITLES or words[-1] in RANKS)
+        )
         opens = found["heading"] and found.start() == 0  # "Photo: Ann Lee opens the fair"
         if (titled or not between.strip()) and not (opens and len(caption.words) - span.stop > 1):
             return True

@@ -36,11 +36,12 @@ class Written(NamedTuple):
     key: Key
     title: str = ""
     wife: bool = False  # as in "Mr. and Mrs. John Smith", where the name is not her own
+    cased: bool = True  # its capitals are the caption's
 
     @property
     def is_full(self) -> bool:
         given = name_parts(self.key)[0]
-        return bool(given) and given[0] not in PARTICLES - {"al", "van", "del"}
+        return " " in self.text and bool(given) and given[0] not in PARTICLES - GIVEN_NAMES
 
 
 def written_names(caption: Caption, spans: Sequence[Span]) -> list[Written]:
@@ -51,6 +52,7 @@ def written_names(caption: Caption, spans: Sequence[Span]) -> list[Written]:
         text = _spelled(caption, span)
         before = caption.key(span.first - 1) if caption.gap(span.first) in (" ", ". ") else ""
         name = Written(start, end, text, key_of(text), before if before in TITLES else "")
+        name = name._replace(cased=caption.cased)
         if before in WIVES_TITLES:
             at = caption.words[span.first - 1].start
             if couple := _HUSBAND.search(caption.text, max(0, at - 12), at):
@@ -90,12 +92,12 @@ class People:
     """Everyone in an archive's captions. Without a user's list, they are those named in full."""
 
     def __init__(self, captions: Iterable[Sequence[Written]], listed: Directory | None) -> None:
-        spellings: dict[Key, Counter[str]] = defaultdict(Counter)
+        spellings: dict[Key, Counter[tuple[str, bool]]] = defaultdict(Counter)
         self._titles: dict[Key, set[str]] = defaultdict(set)
         self._husbands: set[Key] = set()
         full = set()
         for name in (name for names in captions for name in names):
-            spellings[name.key][name.text] += 1
+            spellings[name.key][name.text, name.cased] += 1
             self._titles[name.key].add(name.title)
             if name.wife:
                 self._husbands.add(name.key)
@@ -189,6 +191,7 @@ class People:
             key = name.key + key_of(family)
             known = bool(self.directory.matches(key))
             usual = name.key[0] in GIVEN_NAMES or self.directory.is_given_name(name.key)
+            usual |= gap == " & "
             if known or (usual and not self.is_listed and name.key[0] not in RELATIVES):
                 shared[number] = name._replace(text=f"{name.text} {family}", key=key)
         return (shared.get(number, name) for number, name in enumerate(names))
@@ -206,8 +209,6 @@ def _surname(name: Written) -> str:
     return " ".join(word for word in words[start:] if key_of(word) not in (("jr",), ("sr",)))
 
 
-def _best_spelling(counts: Counter[str]) -> str:
+def _best_spelling(counts: Counter[tuple[str, bool]]) -> str:
     """The one with accents, or with capitals that were not guessed, or else the commonest."""
-    return max(
-        counts, key=lambda text: (not text.isascii(), text != text.title(), counts[text], text)
-    )
+    return max(counts, key=lambda each: (not each[0].isascii(), each[1], counts[each], each[0]))[0]

@@ -60,11 +60,13 @@ _ORDER = (
 _ROW = (
     rf"(?P<row>(?:back|rear|top|front|bottom|middle|cent(?:re|er)|last|{_NTH}) row|row (?:\d|one"
     rf"|two|three|four)\b"
-    rf"|(?:{'|'.join(_ROWS)}|middle)(?= ?:| are\b|,? \(?(?:from|left to|l ?[-–] ?r|l to r)))"
+    rf"|(?:{'|'.join(_ROWS)}|middle)(?: him| her| them)?(?= ?:| are\b|,? \(?(?:from|left to"
+    rf"|l ?[-–] ?r|l to r)))"
 )
 _MARKER = re.compile(rf"(?<![\w.])(?:(?P<nth>(?:{_NTH}) )?(?:{_ORDER})|{_ROW})", re.IGNORECASE)
 _ASIDE = re.compile(
-    r"(?:['’]s)?\s*(?:[(\[]([^()\[\]]{1,70})[)\]]|[,–—-]\s*([\w -]{1,40})(?=[,.;:()–—]|$))"
+    r"(?:['’]s|\.(?=,| \())?\s*(?:[(\[]([^()\[\]]{1,70})[)\]]"
+    r"|[,–—-]\s*([\w -]{1,40})(?=[,.;:()–—]|$))"
 )
 _UNMARKED = re.compile(
     rf" (?:is |stands |sits )?((?:(?:on|at|in|to) (?:the )?(?:far )?|(?:{_NTH}) from (?:the )?)"
@@ -86,13 +88,14 @@ _UNNAMED = re.compile(
 _SEPARATOR = re.compile(r"[,;&/\n]|\b(?:and|und|et|y|e|en|with)\b", re.IGNORECASE)
 _BRACKETS = re.compile(r"\([^()]{0,80}\)|\[[^\[\]]{0,80}\]")
 _STOP = re.compile(r"(\w{0,12})[)\]\"”]?[.!?][)\"”]?(?:\s|$)|\n\s*\n")
+_NUMBERING = re.compile(r"(?<!\w)\d\d?\. (?=$|(?i:unknown|unidentified))")
 _SHORTENED = ABBREVIATED_TITLES | {"jr", "sr", "st", "mt", "no", "vs", "co", "inc", "ca", "dept"}
 _REACH = 160  # letters between two names of one list
 
 
 def ends_sentence(gap: str) -> bool:
     """Whether a sentence ends in this text between two names."""
-    for stop in _STOP.finditer(gap):
+    for stop in _STOP.finditer(_NUMBERING.sub(" ", gap)):
         word = (stop[1] or "").casefold()
         dated = word in CALENDAR and gap[stop.end() : stop.end() + 1].isdigit()
         if not (
@@ -159,7 +162,9 @@ def _before(text: str, start: int, limit: int) -> Cue | None:
     gap = text[max(limit, start - 80) : start]
     at = 0
     while found := _LEADING.search(gap, at):
-        if (cue := _position(found[1] or found[2])) is not None and not _SEPARATOR.search(found[3]):
+        aside = found[0].startswith(",") and f"{found[2]}," in found[0]  # of the name before
+        cue = None if aside or _SEPARATOR.search(found[3]) else _position(found[1] or found[2])
+        if cue is not None:
             return cue
         at = found.start() + 1
     return None

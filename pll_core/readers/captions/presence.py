@@ -32,6 +32,7 @@ _SPOKEN_OF = re.compile(
     r"|home|house|office|wife|husband|widow|widower|son|daughter|mother|father|brother|sister"
     r"|friend|guest|supporters?|fans?|successor|trial|murder|work|works|biography|life|arrival"
     r"|resignation|absence|instead|ahead) of"
+    r"|(?:hold|carr|wav|unveil|display)\w* (?:up )?(?:an? )?(?:photo\w*|pictures?|portraits?) of"
     r"|(?:tribute|successor|letter|reply|response|adviser|advisor|aide|memorial|according) to"
     r"|(?:spokes\w+|lawyer|attorney|service|vigil|standing in|stands in|waiting|waits?"
     r"|campaigns?) for"
@@ -100,7 +101,7 @@ def _unplaced(before: str, after: str, *, later: bool, alone: bool) -> str:
     spoken = _SPOKEN_OF.search(before)
     if spoken and _GRAMMAR.isdisjoint(spoken["title"].casefold().split()):
         return IN_PASSING
-    if _OWNS.match(after) and not alone:  # "Ann's birthday" shows Ann
+    if _OWNS.match(after) and not alone and " with " not in after.lower():  # not "Ann's party"
         return IN_PASSING
     if not later:
         return ""

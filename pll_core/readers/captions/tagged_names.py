@@ -12,6 +12,8 @@ from pll_core.readers.captions.vocabulary import (
     ABBREVIATED_TITLES,
     CALENDAR,
     COURTESY_TITLES,
+    DAYS,
+    FAMILIAR,
     FUNCTION_WORDS,
     GIVEN_NAMES,
     HONOURS,
@@ -90,7 +92,7 @@ class _Marks:
 
     def _starts_name(self, place: int) -> bool:
         caption, key = self.caption, self.keys[place]
-        if self._is_no_name(place) or key in RELATIVES:
+        if self._is_no_name(place) or key in RELATIVES or (key in DAYS and not caption.cased):
             return False
         if self.person[place] >= _SURE:
             return self.capital[place] or not caption.cased
@@ -126,7 +128,7 @@ class _Marks:
     def _is_relative(self, place: int) -> bool:
         """Whether a word such as "Grandma" stands for a name."""
         caption, key = self.caption, self.keys[place]
-        if key not in RELATIVES or key in ("baby", "cousin") or caption.key(place - 1) in _OWNERS:
+        if key not in RELATIVES or key in FAMILIAR or caption.key(place - 1) in _OWNERS:
             return False
         named = caption.joined(place + 1) and self._starts_name(place + 1)
         return not named and (self.capital[place] or not caption.cased)
@@ -186,6 +188,8 @@ class _Marks:
             return True
         if caption.is_dotted_initial(place) and caption.joined(place + 1):
             return self.capital[place] and (person > 0 or place == first + 1)
+        if key in DAYS and (not caption.cased or place - first > 1):
+            return False
         if self._is_no_name(place):
             return (
                 place - first == 1 and person > 0.9 and self.capital[place] and key not in HONOURS
@@ -213,19 +217,23 @@ class _Marks:
     def _without_titles(self, first: int, stop: int) -> Iterator[Span]:
         """A rank or a word such as "Aunt" stays where only one name follows."""
         caption, keys = self.caption, self.keys
-        size = sum(not (_NUMERAL.fullmatch(key) and len(key) > 1) for key in keys[first:stop])
+        size = sum(
+            not (_NUMERAL.fullmatch(key) or len(key) == 1 or key in SUFFIXES or key in PARTICLES)
+            and caption.gap(place) != "-"
+            for place, key in enumerate(keys[first:stop], first)
+        )
         while size > 2 and keys[first] in RANKS:
             first, size = first + 1, size - 1
         before = caption.key(first - 1) if caption.joined(first) else ""
-        kept = before in NOBLE_RANKS or (before in RELATIVES and before not in ("baby", "cousin"))
-        numbered = before in NOBLE_RANKS and size < stop - first
+        kept = before in NOBLE_RANKS or (before in RELATIVES and before not in FAMILIAR)
+        numbered = before in NOBLE_RANKS and _NUMERAL.fullmatch(keys[stop - 1])
         if (
             kept
-            and (size == 1 or numbered)
+            and (stop - first == 1 or numbered)
             and (caption.capitalised(first - 1) or not caption.cased)
         ):
             first -= 1
-        if any(not is_initial(key) and key not in PARTICLES for key in keys[first:stop]) and (
-            stop - first > 1 or keys[first] not in RANKS or self.person[first] > 0.9
-        ):
+        if any(
+            not is_initial(key) and key not in PARTICLES - GIVEN_NAMES for key in keys[first:stop]
+        ) and (stop - first > 1 or keys[first] not in RANKS or self.person[first] > 0.9):
             yield Span(first, stop)

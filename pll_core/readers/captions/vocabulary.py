@@ -1,4 +1,4 @@
-"""The words that stand next to names without being part of them, as `folded` gives them."""
+"""The words that stand next to names without being part of them, as `plain` gives them."""
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -27,19 +27,22 @@ NOBLE_RANKS = word_set(
     """king queen prince princess pope emperor empress sultan sheikh duke duchess earl count
     countess baron baroness lord lady"""
 )
-RANKS = NOBLE_RANKS | word_set("bishop judge justice major marshal father mother sister brother")
+RANKS = NOBLE_RANKS | word_set(
+    "bishop dean judge justice major marshal father mother sister brother"
+)
 # These stay with a surname alone, which may be that of a husband and of his wife.
 COURTESY_TITLES = word_set("mr mrs ms miss herr frau mme madame monsieur senor senora sra")
 WIVES_TITLES = word_set("mrs frau mme madame senora sra")
-RELATIVES = word_set(
-    """aunt auntie aunty uncle cousin grandma grandpa granny grandad granddad grandmother
-    grandfather gran nana nan oma opa tante onkel tia tio mum mom mummy mommy mama dad daddy papa
-    baby"""
+# These stay with a first name, as in "Aunt Edith", or stand for one; the familiar ones do neither.
+FAMILIAR = word_set("baby cousin lil")
+RELATIVES = FAMILIAR | word_set(
+    """aunt auntie aunty uncle grandma grandpa granny grandad granddad grandmother
+    grandfather gran nana nan oma opa tante onkel tia tio mum mom mummy mommy mama dad daddy papa"""
 )
 SHORTENED_NAMES = word_set("st ste wm geo chas thos jas jno robt benj saml edw")
 # Common given names: those that may share a surname, as in "John and Mary Smith".
 GIVEN_NAMES = word_set(
-    """adam ahmed alan albert alex alfred ali alice amanda amy ana andrea andrew andy angela ann
+    """adam ahmed al alan albert alex alfred ali alice amanda amy ana andrea andrew andy angela ann
     anna anne anthony antonio arthur barbara ben betty bill bob brenda brian bruce carl carlos
     carmen carol caroline catherine charles charlie charlotte chris christine christopher claire
     clara dan daniel dave david deborah dennis diana diane donald donna doris dorothy ed edith edna
@@ -63,10 +66,10 @@ AGENCIES = word_set(
     """ap afp reuters getty epa efe dpa upi pa aap anp ansa xinhua tass bloomberg alamy shutterstock
     corbis magnum wireimage sipa"""
 )
-CALENDAR = word_set(
+DAYS = word_set("monday tuesday wednesday thursday friday saturday sunday christmas xmas easter")
+CALENDAR = DAYS | word_set(
     """january february march april may june july august september october november december jan feb
-    mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday
-    sunday christmas xmas easter"""
+    mar apr jun jul aug sep sept oct nov dec"""
 )
 # Words of grammar and of position. Those that are names too, such as "Will", are left out.
 FUNCTION_WORDS = word_set(

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 from typing import NamedTuple
 
 from pll_core.readers.captions.vocabulary import SHORTENED_NAMES
@@ -31,14 +30,15 @@ class Span(NamedTuple):
     stop: int
 
 
-@lru_cache(maxsize=2**16)
-def folded(word: str) -> str:
-    """A word without letter case, accents and apostrophes."""
-    return _ACCENT.sub("", unicodedata.normalize("NFKD", word.casefold())).translate(_PLAIN)
+def plain(text: str) -> str:
+    """The text without letter case, accents and apostrophes."""
+    if text.isascii():
+        return text.lower().replace("'", "")
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold())).translate(_PLAIN)
 
 
 def key_of(name: str) -> Key:
-    return tuple(map(folded, _WORD.findall(name)))
+    return tuple(map(plain, _WORD.findall(name)))
 
 
 def is_initial(key: str) -> bool:
@@ -50,7 +50,7 @@ class Caption:
 
     def __init__(self, text: str) -> None:
         self.text = text = unicodedata.normalize("NFC", text)
-        self.words = [Word(m[0], folded(m[0]), *m.span()) for m in _WORD.finditer(text)]
+        self.words = [Word(m[0], plain(m[0]), *m.span()) for m in _WORD.finditer(text)]
         self.keys = [word.key for word in self.words]
         long = [word.text for word in self.words if len(word.text) > 1]
         capitals = sum(map(str.isupper, long))
