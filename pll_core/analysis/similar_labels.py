@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +11,16 @@ from scipy import sparse
 
 from pll_core.data.answers import ANONYMOUS
 from pll_core.data.dataset import Dataset
+from pll_core.data.outcomes import OUTCOMES
+from pll_core.readers.captions.directory import Directory
+from pll_core.readers.captions.vocabulary import RELATIVES, TITLES
+from pll_core.readers.captions.words import key_of
 from pll_core.runtime.errors import counted
 
 _MIN_LETTERS, _MAX_LETTERS = 4, 40  # of a word in which a typing slip is looked for
 _RARE = 0.2  # the uses of a slip, as a share of the right spelling's
+_MAX_FULLER = 3  # names that a short one could stand for; more are no suggestion
+_PLURAL = re.compile(r"(?<=[^\W\d]{3})s$")
 _MIN_PAIRS = 5
 _PARTNERS = 3  # the commonest partners of each label that are tested
 _MAX_MIXING = 0.15  # how often one person uses both labels, against chance
@@ -22,7 +28,7 @@ _MIN_SHARE = 1 / 3
 
 
 class Suggestion(NamedTuple):
-    """`label` is the less used of the two."""
+    """`label` is the less used of the two, or the shorter name."""
 
     label: str
     into: str
@@ -30,14 +36,37 @@ class Suggestion(NamedTuple):
 
 
 def similar_labels(dataset: Dataset) -> list[Suggestion]:
-    """Near-equal spellings, and labels that different annotators give to the same items."""
-    uses = dataset.vote_matrix.sum(axis=0)
-    found: dict[tuple[int, int], str] = {}
-    for a, b, reason in (*_spelled_alike(dataset.labels, uses), *_used_alike(dataset)):
+    """Near-equal spellings, and labels that different annotators give to the same items.
+
+    Among people's names, also shorter forms; but no two names that stand in one caption.
+    """
+    labels, uses = dataset.labels, dataset.vote_matrix.sum(axis=0).tolist()
+    captions = _captions_of_names(dataset)
+    found = {(a, b): reason for a, b, reason in (_shorter_names(labels) if captions else ())}
+    for a, b, reason in (
+        *_spelled_alike(labels, uses, people=bool(captions)),
+        *_used_alike(dataset),
+    ):
         rare, common = sorted((a, b), key=lambda label: (uses[label], -label))
-        found.setdefault((rare, common), reason)
+        if (common, rare) not in found:
+            found.setdefault((rare, common), reason)
     order = sorted(found, key=lambda pair: (-uses[pair[0]], pair))
-    return [Suggestion(dataset.labels[a], dataset.labels[b], found[a, b]) for a, b in order]
+    pairs = (Suggestion(labels[a], labels[b], found[a, b]) for a, b in order)
+    return [
+        pair
+        for pair in pairs
+        if pair.label not in OUTCOMES
+        and pair.into not in OUTCOMES
+        and captions[pair.label].isdisjoint(captions[pair.into])
+    ]
+
+
+def _captions_of_names(dataset: Dataset) -> dict[str, set[int]]:
+    captions: dict[str, set[int]] = defaultdict(set)
+    for number, photo in enumerate(dataset.photos or ()):
+        for mention in photo.mentions:
+            captions[mention.name].add(number)
+    return captions
 
 
 def _words(label: str) -> list[str]:
@@ -47,26 +76,66 @@ def _words(label: str) -> list[str]:
     return re.sub(r"(?<!\d)[.,]|[.,](?!\d)|[_'’\"()]|(?<=\D)-(?=\w)", " ", plain).split()
 
 
-def _spelled_alike(labels: tuple[str, ...], uses: Any) -> Iterator[tuple[int, int, str]]:
-    """Labels are grouped by keys, so the cost grows with their number and not with its square."""
-    groups: dict[tuple[str, str], set[int]] = defaultdict(set)
-    for number, label in enumerate(labels):
-        words = _words(label)
-        singular = [re.sub(r"(?<=[^\W\d]{3})s$", "", word) for word in words]
-        groups[
-            "It differs only in spaces, accents, punctuation or a plural.", "".join(singular)
-        ].add(number)
-        if not re.search(r"\d|>", label):
-            groups["It has the same words in another order.", " ".join(sorted(words))].add(number)
-        for at, word in enumerate(words):
-            if word.isalpha() and _MIN_LETTERS <= len(word) <= _MAX_LETTERS:
-                for shorter in {word, *(word[:n] + word[n + 1 :] for n in range(len(word)))}:
-                    groups["", " ".join([*words[:at], shorter, *words[at + 1 :]])].add(number)
-    for (reason, key), members in sorted(groups.items(), key=lambda group: not group[0][0]):
-        common = max(members, key=lambda label: (uses[label], -label))
-        for other in members - {common} if key else ():
-            if reason or uses[other] <= _RARE * uses[common]:
-                yield other, common, reason or "It is rare, and differs by one letter."
+def _spelled_alike(
+    labels: tuple[str, ...], uses: list[float], *, people: bool
+) -> Iterator[tuple[int, int, str]]:
+    """Labels are grouped by keys, so the cost grows with their number and not with its square.
+
+    Most `people` are named only once or twice, so a slip in a full name need not be the rarer.
+    """
+    words = list(map(_words, labels))
+    singular = ("".join(_PLURAL.sub("", word) for word in own) for own in words)
+    in_order = (
+        "" if re.search(r"\d|>", label) else " ".join(sorted(own))
+        for label, own in zip(labels, words, strict=True)
+    )
+    for reason, keys in (
+        ("It differs only in spaces, accents, punctuation or a plural.", enumerate(singular)),
+        ("It has the same words in another order.", enumerate(in_order)),
+        ("", ((number, key) for number, own in enumerate(words) for key in _less_a_letter(own))),
+    ):
+        for members in _groups(keys):
+            common = max(members, key=lambda label: (uses[label], -label))
+            for other in members - {common}:
+                if reason or uses[other] <= _RARE * uses[common]:
+                    yield other, common, reason or "It is rare, and differs by one letter."
+                elif people and len(words[other]) > 1 and len(members) == 2:
+                    yield other, common, "It differs by one letter."
+
+
+def _less_a_letter(words: list[str]) -> set[str]:
+    """The label itself and each way to drop a letter of one of its longer words."""
+    whole, keys, start = " ".join(words), set(), 0
+    for word in words:
+        if word.isalpha() and _MIN_LETTERS <= len(word) <= _MAX_LETTERS:
+            keys.add(whole)
+            keys.update([whole[:n] + whole[n + 1 :] for n in range(start, start + len(word))])
+        start += len(word) + 1
+    return keys
+
+
+def _groups(keys: Iterable[tuple[int, str]]) -> Iterable[set[int]]:
+    """The sets of several labels that share a key."""
+    first: dict[str, int] = {}
+    groups: dict[str, set[int]] = {}
+    for number, key in keys:
+        if key and (other := first.setdefault(key, number)) != number:
+            groups.setdefault(key, {other}).add(number)
+    return groups.values()
+
+
+def _shorter_names(labels: tuple[str, ...]) -> Iterator[tuple[int, int, str]]:
+    """A surname, a first name or initials, and the few fuller names that they could stand for."""
+    number = {label: column for column, label in enumerate(labels)}
+    directory = Directory((label, ()) for label in labels)
+    for column, label in enumerate(labels):
+        key = key_of(label)
+        bare = key[1:] if len(key) > 1 and (key[0] in TITLES or key[0] in RELATIVES) else key
+        fuller = directory.shortened_to(bare)
+        if len(fuller) <= _MAX_FULLER:
+            others = f" It also fits {counted(len(fuller) - 1, 'other name')}." * (len(fuller) > 1)
+            for name in sorted(fuller - {label}):
+                yield column, number[name], f"It may be a shorter form of that name.{others}"
 
 
 def _used_alike(dataset: Dataset) -> Iterator[tuple[int, int, str]]:
@@ -91,7 +160,7 @@ def _used_alike(dataset: Dataset) -> Iterator[tuple[int, int, str]]:
         return replies[b] >= max(_MIN_PAIRS, replies.max(), _MIN_SHARE * replies.sum())
 
     together = sparse.csr_array(by_item.T @ by_item)
-    for a in range(n_labels):
+    for a in np.flatnonzero(together.max(axis=1).toarray() >= _MIN_PAIRS).tolist():
         row = slice(*together.indptr[a : a + 2])
         counts = np.where(together.indices[row] == a, 0, together.data[row])
         best = np.argsort(-counts, kind="stable")[:_PARTNERS]

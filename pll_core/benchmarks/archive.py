@@ -9,6 +9,7 @@ from scipy import sparse
 
 from pll_core.analysis.scoring.measurements import Row
 from pll_core.analysis.scoring.metrics import calibration_error
+from pll_core.benchmarks.captioned import captioned_archive
 from pll_core.benchmarks.plan import Plan
 from pll_core.benchmarks.scale.isolated_run import in_new_process
 from pll_core.data.dataset import Dataset
@@ -62,9 +63,14 @@ def suite(folders: Sequence[Path], plan: Plan) -> Iterator[Row]:
     if not folders:
         yield from growth(plan.seed)
     for folder in folders:
-        if not (folder / "embeddings.npy").exists():
-            raise InputError(f"{folder} has no embeddings.npy. See docs/benchmarks.md.")
-        yield embedded_archive(folder, plan.seed)
+        if (folder / "embeddings.npy").exists():
+            yield embedded_archive(folder, plan.seed)
+        elif (folder / "captions.csv").exists():
+            yield from captioned_archive(folder, plan.seed)
+        else:
+            raise InputError(
+                f"{folder} has neither embeddings.npy nor captions.csv. See docs/benchmarks.md."
+            )
 
 
 def growth(seed: int) -> Iterator[Row]:

@@ -7,7 +7,7 @@ from functools import partial
 
 import pandas as pd
 
-from pll_core.analysis.label_totals import label_totals
+from pll_core.analysis.label_totals import matching, search_texts
 from pll_core.cli.console import ProgressLine, emit, printable, say
 from pll_core.cli.inputs import read_inputs
 from pll_core.cli.output import report_run, tell_unfinished
@@ -67,14 +67,20 @@ def _make(project: Project, change: Callable[..., Change], options: Namespace) -
 
 def labels(options: Namespace) -> None:
     project = Project.open(options.project)
-    if options.merge:
-        names = _names(options.merge, project.dataset.labels)
-        emit(
-            printable(f"{_make(project, partial(project.merge_labels, names), options)}\n").encode()
+    if options.merge or options.strike_out:
+        edit = (
+            partial(project.merge_labels, _names(options.merge, project.dataset.labels))
+            if options.merge
+            else partial(project.strike_out_labels, options.strike_out)
         )
+        emit(printable(f"{_make(project, edit, options)}\n").encode())
         return
-    _print(label_totals(project.dataset.with_reviewed(project.review.settled())))
-    if len(similar := project.similar_labels()):
+    totals, similar = project.labels, project.similar_labels()
+    _print(found := totals.iloc[matching(search_texts(totals), options.find)])
+    if struck := project.store.history().version.labels.struck_names:
+        emit(printable(f"\nStruck out: {quoted(struck.values(), len(struck))}\n").encode())
+    similar = similar[similar["label"].isin(found["label"]) | similar["into"].isin(found["label"])]
+    if len(similar):
         emit(b"\nThese pairs may be one label:\n")
     for label, into, reason in similar[:_MAX_SUGGESTIONS].to_numpy():
         emit(printable(f"  --merge {shlex.quote(f'{label}={into}')}  # {reason}\n").encode())

@@ -28,8 +28,17 @@ def add_commands(command: Callable[[str, str, str], ArgumentParser]) -> None:
         action="store_true",
         help="apply a file that was added before, in place of the values that came since",
     )
-    labels = on_project("labels", "changes", "list, merge or rename a project's labels")
-    labels.add_argument(
+    labels = on_project("labels", "changes", "list, merge, rename or strike out labels")
+    doing = labels.add_mutually_exclusive_group()
+    doing.add_argument("--find", default="", metavar="TEXT", help="list only the labels with it")
+    doing.add_argument(
+        "--strike-out",
+        action="append",
+        default=[],
+        metavar="LABEL",
+        help="take it out of all candidate sets and votes, also in later files",
+    )
+    doing.add_argument(
         "--merge",
         action="append",
         default=[],

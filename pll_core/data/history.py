@@ -33,7 +33,8 @@ class DataVersion:
 
     def has_content_of(self, other: "DataVersion") -> bool:
         """Whether they differ at most in the labels' names, so that a run holds for both."""
-        return (self.imports, self.labels.merged_sets) == (other.imports, other.labels.merged_sets)
+        ours, theirs = ((v.imports, v.labels.merged_sets, v.labels.struck) for v in (self, other))
+        return ours == theirs
 
 
 @dataclass(frozen=True, eq=False)

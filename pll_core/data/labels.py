@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
 
+from pll_core.data.outcomes import OUTCOMES
 from pll_core.runtime.errors import InputError, quoted
 
 
@@ -29,11 +30,19 @@ def new_label_warning(decided: Iterable[str], known: Collection[str]) -> str:
     )
 
 
+def _refuse_outcome(name: str) -> None:
+    if name.casefold() in OUTCOMES:
+        raise InputError(
+            f'"{name}" is no label, so it cannot be merged, renamed or struck out. To take a label '
+            "out of all candidate sets, strike that label out."
+        )
+
+
 class LabelEdit(NamedTuple):
-    """Merge a label into the one whose id is `to`, or rename it if `to` is text."""
+    """Merge a label into the one whose id is `to`. Text renames it, and None strikes it out."""
 
     label: int
-    to: int | str
+    to: int | str | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,12 +50,14 @@ class LabelTable:
     """Answers and decisions keep the id that they were given, so an edit can always be undone.
 
     Every name that a label has had still leads to it, in any letter case, and to no other label.
-    `merged_into` gives each merged label's final target, which is itself not merged.
+    `merged_into` gives each merged label's final target, which is itself not merged. A label
+    that is `struck` out takes with it all that count as one with it.
     """
 
     first_names: Mapping[int, str] = field(default_factory=dict)
     renames: tuple[tuple[int, str], ...] = ()
     merged_into: Mapping[int, int] = field(default_factory=dict)
+    struck: frozenset[int] = frozenset()
 
     @cached_property
     def _first_ids(self) -> dict[str, int]:
@@ -62,8 +73,15 @@ class LabelTable:
 
     @cached_property
     def edits_key(self) -> tuple[tuple[tuple[int, str | int], ...], ...]:
-        """Equal for tables that give the same present names."""
-        return tuple(sorted(self._new_names.items())), tuple(sorted(self.merged_into.items()))
+        """Equal for tables that give the same present names, and strike out the same."""
+        names = tuple(sorted(self._new_names.items())), tuple(sorted(self.merged_into.items()))
+        return names + (tuple((id_, "") for id_ in sorted(self.struck)),) * bool(self.struck)
+
+    @cached_property
+    def struck_names(self) -> dict[str, str]:
+        """The present names of the labels that are struck out, by their casefolded form."""
+        names = sorted(self.present_name("", id_) for id_ in self.struck)
+        return {name.casefold(): name for name in names}
 
     @cached_property
     def merged_sets(self) -> frozenset[frozenset[int]]:
@@ -104,7 +122,11 @@ class LabelTable:
     def edited(self, edits: Iterable[LabelEdit]) -> "LabelTable":
         """A label that is renamed gives its name to all that count as one with it."""
         merged, renames = dict(self.merged_into), list(self.renames)
+        struck = set(self.struck)
         for label, to in edits:
+            if to is None:
+                struck.add(label)
+                continue
             source = merged.get(label, label)
             target = label if isinstance(to, str) else merged.get(to, to)
             if isinstance(to, str):
@@ -113,7 +135,7 @@ class LabelTable:
                 merged = {k: target if v == source else v for k, v in merged.items()}
                 merged[source] = target
                 merged.pop(target, None)
-        return replace(self, renames=tuple(renames), merged_into=merged)
+        return replace(self, renames=tuple(renames), merged_into=merged, struck=frozenset(struck))
 
     def edits_for(self, wanted: Mapping[str, str], in_use: Collection[str]) -> list[LabelEdit]:
         """What gives each old label the new name: a merge if that is taken, or else a rename.
@@ -125,6 +147,12 @@ class LabelTable:
             old.casefold() for old, new in wanted.items() if old.casefold() != new.casefold()
         }
         for old, new in wanted.items():
+            for name in (old, new):
+                _refuse_outcome(name)
+                if self.resolve(name).casefold() in self.struck_names:
+                    raise InputError(
+                        f'"{name}" is struck out. Take that change back first, in the history.'
+                    )
             if new.casefold() in leaving - {old.casefold()}:
                 raise InputError(
                     f'"{new}" is both a new name and a label to be changed. Make one change at a '
@@ -133,13 +161,30 @@ class LabelTable:
             if old.casefold() not in known:
                 if table.id_of(old) is not None and table._target(old) == table._target(new):
                     continue
-                now = table.resolve(old)
-                hint = f'It is now "{now}".' if now != old else f"Labels: {quoted(in_use, 20)}."
-                raise InputError(f'There is no label "{old}". {hint}')
+                raise table._no_label(old, in_use)
             if known[old.casefold()] != new:
                 edits.append(table._edit(old, new))
                 table = table.edited(edits[-1:])
         return edits
+
+    def strikes_for(self, names: Iterable[str], in_use: Collection[str]) -> list[LabelEdit]:
+        """What strikes these labels out. One that is struck out already is skipped."""
+        known, targets = {name.casefold() for name in in_use}, []
+        for name in names:
+            _refuse_outcome(name)
+            if self.resolve(name).casefold() not in self.struck_names:
+                if name.casefold() not in known or (target := self._target(name)) is None:
+                    raise self._no_label(name, in_use)
+                targets.append(target)
+        return [LabelEdit(target, None) for target in dict.fromkeys(targets)]
+
+    def _no_label(self, name: str, in_use: Collection[str]) -> InputError:
+        if (now := self.resolve(name)) != name:
+            return InputError(f'There is no label "{name}". It is now "{now}".')
+        labels = [label for label in in_use if label not in OUTCOMES]
+        close = get_close_matches(name, labels, 3) if len(labels) > 20 else []
+        hint = f"Did you mean {quoted(close)}?" if close else f"Labels: {quoted(labels, 20)}."
+        return InputError(f'There is no label "{name}". {hint}')
 
     def _target(self, name: str) -> int | None:
         id_ = self.id_of(name)

@@ -40,11 +40,20 @@ class Photo:
     orientation: int = 1  # the original's EXIF tag
     sidecar: Picture | None = field(default=None, compare=False)  # its XMP file, for exports
     sidecar_name: str = ""
+    # The mentions before a project's labels were edited, which may yet be taken back.
+    as_read: tuple[Mention, ...] | None = field(default=None, compare=False)
 
     def with_names(self, present: Callable[[str], str]) -> "Photo":
         """The photo with each mention under its present name."""
         mentions = tuple(m._replace(name=present(m.name)) for m in self.mentions)
         return self if mentions == self.mentions else replace(self, mentions=mentions)
+
+    def edited(self, present: Callable[[str], str]) -> "Photo":
+        """The photo after edits to a project's labels. An empty name is struck out."""
+        mentions = tuple(m for m in self.with_names(present).mentions if m.name)
+        if mentions == self.mentions:
+            return self
+        return replace(self, mentions=mentions, as_read=self.as_read or self.mentions)
 
 
 def item_id(photo: Photo, box: Box) -> str:

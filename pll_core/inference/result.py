@@ -55,7 +55,7 @@ class Recipe:
         )
 
     def under(self, labels: LabelTable) -> "Recipe":
-        """The recipe with the labels' present names. One that was merged away loses its weight."""
+        """The recipe with the labels' present names. One merged or struck out has no weight."""
         prior = self.prior
         if prior is not None:
             prior = replace(prior, present=tuple(map(labels.resolve, prior.labels)))
@@ -63,6 +63,7 @@ class Recipe:
             (labels.resolve(name), weight)
             for name, weight in self.label_weights
             if labels.id_of(name) not in labels.merged_into
+            and labels.resolve(name).casefold() not in labels.struck_names
         )
         return replace(self, prior=prior, label_weights=tuple(sorted(weights)))
 

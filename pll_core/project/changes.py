@@ -1,8 +1,10 @@
 """Working out what a replacement, a merge or taking a change back would do, without storing it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from pll_core.data.dataset import Dataset
 from pll_core.data.difference import Difference
@@ -27,7 +29,8 @@ from pll_core.storage.errors import DamageError
 from pll_core.storage.store import ProjectStore
 
 NOTHING = "Nothing changes"
-LOSES, RELABELLED = "The data loses", "The label changed for"  # how those notes begin
+# How those notes begin:
+LOSES, RELABELLED, KEPT = "The data loses", "The label changed for", "What was struck out stays"
 
 
 @dataclass(frozen=True, repr=False)
@@ -191,6 +194,42 @@ def _edit_in_words(edit: LabelEdit, table: LabelTable) -> str:
     if isinstance(edit.to, str):
         return f'renamed "{old}" to "{edit.to}"'
     return f'merged "{old}" into "{table.present_name("", edit.to)}"'
+
+
+def plan_strikes(
+    store: ProjectStore,
+    names: Sequence[str],
+    decided_labels: Collection[str],
+    settled: Mapping[str, str],
+) -> Plan:
+    """Strike labels out. `settled` has the label of each item that its reviewers agree on."""
+    history = store.migrated_history()
+    data, table = store.data_of(history.version), history.version.labels
+    edits = table.strikes_for(names, list(dict.fromkeys([*decided_labels, *data.dataset.labels])))
+    if not edits:
+        return Plan(Change(NOTHING, ("The labels are so already.",)), data.dataset, data.version)
+    history = history.followed_by(EDIT_LABELS, edits=tuple(edits))
+    before, after = data.dataset, store.data_of(history.version).dataset
+    if not after.candidate_matrix.nnz:
+        raise InputError("Without these labels the project would have no annotations. Keep some.")
+    struck = [table.present_name("", edit.label) for edit in edits]
+    folded, notes = set(map(str.casefold, struck)), []
+    fixed = after.with_reviewed(settled)
+    held = (
+        fixed.items[row] for row in np.flatnonzero(np.isin(fixed.fixed, _columns(fixed, folded)))
+    )
+    if kept := list(held):
+        notes.append(
+            f"{KEPT} on {counted(len(kept), 'item')}, where it was decided or is a known label: "
+            f"{quoted(kept, 3)}. Review them to change that."
+        )
+    if bare := int((before.annotated & ~after.annotated & (fixed.fixed < 0)).sum()):
+        notes.append(f"No candidate is left for {counted(bare, 'item')}.")
+    return planned(history, Change(f"Struck out {quoted(struck)}", tuple(notes)), after)
+
+
+def _columns(dataset: Dataset, folded: Collection[str]) -> list[int]:
+    return [column for column, label in enumerate(dataset.labels) if label.casefold() in folded]
 
 
 def revertible(history: History) -> list[LoggedChange]:

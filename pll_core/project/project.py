@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from pll_core.analysis.label_totals import label_totals
 from pll_core.analysis.similar_labels import Suggestion, similar_labels
 from pll_core.data.dataset import Dataset
 from pll_core.data.labels import new_label_warning
@@ -51,6 +52,9 @@ class Project:
     name : str
     dataset : Dataset
         All the data that was added, under the labels' present names.
+    labels : pandas.DataFrame
+        Each label with its numbers of items, votes and decisions. Names from captions also have
+        their number of photos, the ways in which they are written, and a caption.
     runs : pandas.DataFrame
         Each run's number, time, method and excluded annotators, and whether it is on older data.
     history : pandas.DataFrame
@@ -158,6 +162,10 @@ class Project:
             for run in reversed(self.store.runs)
         ]
         return pd.DataFrame(rows, columns=["run", "time", "method", "excluded", "older_data"])
+
+    @property
+    def labels(self) -> pd.DataFrame:
+        return label_totals(self.dataset.with_reviewed(self.review.settled()))
 
     @property
     def history(self) -> pd.DataFrame:
@@ -287,11 +295,41 @@ class Project:
         wanted = {name_of(old): as_label(name_of(new), ()) for old, new in names.items()}
         if blank := [old for old, new in wanted.items() if not new]:
             raise InputError(f'The new name for "{blank[0]}" is empty. Give it one.')
+        plan = changes.plan_label_edits(self.store, wanted, self._decided_labels())
+        return self._apply(plan, False, run, by, progress)
+
+    def strike_out_labels(
+        self, names: Any, *, run: bool = True, by: str = "", progress: Progress = silent
+    ) -> Change:
+        """Take labels out of all candidate sets and votes, also in data that is added later.
+
+        Items keep such a label where it was decided or is gold. `revert` takes it back.
+
+        Parameters
+        ----------
+        names : str or list of str
+        run, by, progress
+            As for `add`.
+
+        Returns
+        -------
+        Change
+
+        Examples
+        --------
+        >>> project.strike_out_labels(["7", "0"]).summary
+        'Struck out "7", "0"'
+        """
+        several = isinstance(names, Iterable) and not isinstance(names, str)
+        wanted = [name_of(name) for name in (names if several else [names])]
+        decided, settled = self._decided_labels(), self.review.settled()
+        plan = changes.plan_strikes(self.store, wanted, decided, settled)
+        return self._apply(plan, False, run, by, progress)
+
+    def _decided_labels(self) -> list[str]:
         with self.review.log.lock:
             verdicts = self.review.log.state.verdicts.values()
-            decided = {label for each in verdicts for label in each.opinions.values() if label}
-        plan = changes.plan_label_edits(self.store, wanted, sorted(decided))
-        return self._apply(plan, False, run, by, progress)
+            return sorted({label for each in verdicts for label in each.opinions.values() if label})
 
     def similar_labels(self) -> pd.DataFrame:
         """Find pairs of labels that are probably one.
@@ -320,7 +358,7 @@ class Project:
         by: str = "",
         progress: Progress = silent,
     ) -> Change:
-        """Take back an addition, a replacement, a merge or a rename. Later changes stay.
+        """Take back an addition, a replacement or an edit of the labels. Later changes stay.
 
         Parameters
         ----------

@@ -27,7 +27,8 @@ from pll_core.storage.store import ProjectStore
 CLAIM_SECONDS = 300
 OLDER_DATA = (
     "This run was made on older data: since then data was added or taken back, or labels were "
-    "merged. It shows the items and labels as they were. Run again to bring it up to date."
+    "merged or struck out. It shows the items and labels as they were. Run again to bring it up "
+    "to date."
 )
 _PAUSE_SECONDS = 1.5  # after the last decision, before the model learns from it
 _MAX_WAIT = 20.0

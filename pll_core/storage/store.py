@@ -153,10 +153,9 @@ class ProjectStore:
         versions = {}
         with reading(self.folder / DATABASE, RESTORE):
             for run, only_import, stored in rows:
-                imports, merged = json.loads(stored) if stored else ([only_import], [])
-                then = DataVersion(
-                    tuple(imports), replace(present.labels, merged_into=dict(merged))
-                )
+                imports, merged, *struck = json.loads(stored) if stored else ([only_import], [])
+                labels = replace(present.labels, merged_into=dict(merged), struck=frozenset(struck))
+                then = DataVersion(tuple(imports), labels)
                 versions[run] = present if then.has_content_of(present) else then
         return present, versions
 
@@ -278,7 +277,8 @@ class ProjectStore:
 def _insert_run(
     connection: sqlite3.Connection, stem: str, record: dict[str, Any], version: DataVersion
 ) -> int:
-    data = json.dumps([version.imports, sorted(version.labels.merged_into.items())])
+    labels = version.labels
+    data = json.dumps([version.imports, sorted(labels.merged_into.items()), *sorted(labels.struck)])
     row = (version.imports[-1], now(), stem, json.dumps(record), data)
     return connection.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid or 0
 

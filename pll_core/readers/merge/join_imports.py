@@ -12,6 +12,7 @@ from pll_core.data.answers import ANONYMOUS, Answers
 from pll_core.data.dataset import Dataset
 from pll_core.data.labels import LabelTable, natural_key
 from pll_core.data.receipt import Receipt
+from pll_core.data.striking_out import without_labels
 from pll_core.features.encoders.embed import builtin_text_features
 from pll_core.readers.merge.drawn_boxes import fitted
 from pll_core.readers.merge.import_features import joined_features
@@ -61,7 +62,7 @@ def join_imports(
     names = [each.label_names(table) for each in imports]
     datasets = [each.dataset for each in imports]
     if len(imports) == 1 and tuple(names[0]) == datasets[0].labels and not table.renames:
-        return datasets[0]
+        return without_labels(datasets[0], table.struck_names)
     spelled = {name.casefold(): name for own in reversed(names) for name in own}
     labels = tuple(sorted(spelled.values(), key=natural_key))
     number = {label.casefold(): column for column, label in enumerate(labels)}
@@ -103,7 +104,7 @@ def join_imports(
         {old: labels[c] for old, c in zip(d.labels, own, strict=True)}
         for d, own in zip(datasets, columns, strict=True)
     ]
-    return with_photos(joined, datasets, now)
+    return without_labels(with_photos(joined, datasets, now), table.struck_names)
 
 
 def _item_data(dataset: Dataset) -> ItemData:

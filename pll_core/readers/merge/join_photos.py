@@ -22,10 +22,12 @@ def with_photos(
     if all(dataset.photos is None for dataset in datasets):
         return joined
     photos: dict[str, Photo] = {}
-    for dataset, names in zip(datasets, present_names, strict=True):
-        for photo in dataset.photos or ():
-            photo = photo.with_names(lambda name: names.get(name, name))  # noqa: B023
-            photos[photo.id] = _updated(photos[photo.id], photo) if photo.id in photos else photo
+    for photo in (photo for dataset in datasets for photo in dataset.photos or ()):
+        photos[photo.id] = _updated(photos[photo.id], photo) if photo.id in photos else photo
+    names = {old: now for own in present_names for old, now in own.items()}
+    photos = {
+        id_: photo.edited(lambda name: names.get(name, name)) for id_, photo in photos.items()
+    }
     joined = joined.updated(photos=tuple(photos.values()))
     imports = Counter(photo.id for dataset in datasets for photo in dataset.photos or ())
     if joined.answers is not None or max(imports.values(), default=0) < 2 or not joined.parents:

@@ -24,7 +24,9 @@ def with_mentions(
     known, anew = job.known, job.tagger or any(file.format == NAME_LIST for file in receipt.files)
     captions = {name: told[name].caption for name in photos if told[name].caption}
     found = {
-        name: tuple(mention for mention in known[name].mentions if mention.written)
+        name: tuple(
+            mention for mention in known[name].as_read or known[name].mentions if mention.written
+        )
         for name, caption in captions.items()
         if not anew and name in known and known[name].caption == caption
     }

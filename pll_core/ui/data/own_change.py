@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from pll_core.project.changes import LOSES, RELABELLED, Change, revertible
+from pll_core.project.changes import KEPT, LOSES, RELABELLED, Change, revertible
 from pll_core.project.project import Project
 from pll_core.runtime.errors import InputError
 from pll_core.ui.widgets import text
@@ -99,7 +99,7 @@ def show(project: Project) -> None:
         with st.container(gap="xxsmall"):
             st.text(f"{change.summary}.")
             for note in change.notes:
-                if note.startswith(RELABELLED):
+                if note.startswith((RELABELLED, KEPT)):
                     text.faint(note)
         possible = change.number in {each.number for each in revertible(history)}
         if possible and view.button("Undo", "undo-change", disabled=is_busy(project)):

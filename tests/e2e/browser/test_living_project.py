@@ -93,3 +93,22 @@ def test_a_second_batch_a_merge_and_taking_both_back(server, new_page, tmp_path,
     table = downloaded_table(page)
     assert table["label"].tolist() == first["label"].tolist()
     assert table.set_index("item")["decided_by"][decided] == "r2"
+
+
+def test_names_are_found_ticked_and_struck_out(server, new_page, tmp_path):
+    names = [f"Person {letter}" for letter in "ABCDEFGHIJKLMNOP"] + ["Zoë *Quill*"]
+    sets = pd.DataFrame({"item": names, "candidates": [f"Person A|{name}" for name in names]})
+    project = Project.create(tmp_path / "job", load(sets))
+    project.run("majority")
+    page = new_page()
+    page.goto(server.start(project.folder).url)
+    tab(page, "Labels")
+    page.get_by_label("Find a label").fill("zoe")
+    page.keyboard.press("Enter")
+    see(page, "1 of 17 labels")
+    settled(page)
+    page.locator(".dvn-scroller").click(position={"x": 15, "y": 52})
+    expect(page.get_by_test_id("stMultiSelect")).to_contain_text(names[-1])
+    press(page, "Strike out")
+    see(page, 'Struck out: "Zoë *Quill*"')
+    assert project.dataset.labels == tuple(names[:-1])
