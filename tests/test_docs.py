@@ -69,9 +69,8 @@ def test_the_commands_on_the_samples_run(beside_the_samples):
     for page in PAGES:
         for arguments in commands(page):
             build_parser().parse_args(arguments)
-            if page.name in ("walkthrough.md", "projects.md") or any(
-                "sample_data" in word for word in arguments
-            ):
+            walked = page.name in ("archive.md", "crowd-job.md", "projects.md")
+            if arguments[0] != "app" and (walked or "sample_data" in " ".join(arguments)):
                 assert main(arguments) == 0, arguments
     tables = pd.read_csv("labels.csv"), pd.read_excel("final.xlsx"), pd.read_csv("predicted.csv")
     assert [len(table) for table in tables] == [500] * 3
