@@ -39,6 +39,8 @@ def test_a_named_box_outlasts_a_rerun_an_addition_and_a_replacement(project, tmp
     project.replace(some_scenes(tmp_path, range(2, 12)))
     assert exported(Project.open(project.folder), item) == expected
     assert project.dataset.has_features.all()
+    project.export(tmp_path / "sidecars", format="xmp")
+    assert "Bram Birch</" in next((tmp_path / "sidecars").glob("scene-04*")).read_text("utf-8")
     assert project.add_box(PHOTO, MISSED) == item
     assert project.history["in_force"].tolist() == [False, True, False, True]
     assert project.revert().summary.startswith("Took back change 4")

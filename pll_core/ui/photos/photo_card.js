@@ -52,8 +52,7 @@ class PhotoCard {
 
   // The caption's names keep their keys from face to face.
   get choices() {
-    const own = [this.face.alike, ...this.photo.people.map(({ name }) => name).filter((name) => name === this.face.label)];
-    return [...new Set([...this.photo.named, ...own, this.face.label])].filter((label) => this.isName(label));
+    return [...new Set([...this.photo.named, this.face.alike, this.face.label])].filter((label) => this.isName(label));
   }
 
   get partners() {
@@ -186,7 +185,7 @@ class PhotoCard {
     if (!same) Object.assign(this, { mode: "", warned: false, selected: null, changedAt: -Infinity });
     if (photo && !this.face) {
       const added = same && this.selected === "" && photo.faces.find(({ item }) => !before.faces.some((old) => old.item === item));
-      const doubt = ({ state, confidence }) => (state === "open" ? 1 - (confidence ?? 0) : state === "gold" ? -2 : -1);
+      const doubt = ({ state, confidence, alike }) => (state === "open" ? 1 - (confidence ?? 0) + (alike ? 0.2 : 0) : state === "gold" ? -2 : -1);
       this.selected = (added || [...photo.faces].sort((a, b) => doubt(b) - doubt(a))[0])?.item;
     }
     if (same) return;

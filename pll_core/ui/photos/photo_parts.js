@@ -25,13 +25,14 @@ function percentOf({ percents }, label) {
 
 function tagOf(card, one) {
   const mark = { open: percentOf(one, one.label), decided: "✓", gold: "given", unsure: "?", disputed: "disputed" }[one.state];
+  const alike = one.label === card.data.outcomes.none && one.alike;
   const place = card.mode === "swap" ? card.partners.indexOf(one) : -1;
   const kinds = {
     [one.state]: true, twice: card.twice.includes(one.label), "no-face": one.label === card.data.outcomes.noFace,
     selected: one === card.face || (place >= 0 && one.item === card.partner),
   };
   return {
-    words: [element("b", "", card.words(one.label)), mark], colour: colourOf(card, one.label),
+    words: [element("b", "", card.words(one.label)), mark, alike ? element("small", "", `looks like ${alike}`) : null], colour: colourOf(card, one.label),
     kinds: Object.keys(kinds).filter((kind) => kinds[kind]), key: place >= 0 && place < 9 ? String(place + 1) : "",
   };
 }
