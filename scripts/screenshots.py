@@ -22,9 +22,12 @@ IMAGES = Path(__file__).parents[1] / "docs" / "images"
 SHOTS = {
     "photo": "review?project=scenes&photo=scene-08.jpg",
     "people": "review?project=scenes&view=By+person&list=unnamed&face={unnamed}",
+    "archive-results": "disambiguate?project=scenes",
     "map": "map?project=scenes&pictures=true&item={item}",
     "explain": "explain?project=scenes&item={item}",
-    "review": "review?project=scenes&view=One+by+one",
+    "crowd-annotators": "annotators?project=digits",
+    "crowd-map": "map?project=digits",
+    "crowd-review": "review?project=digits",
     "lesson": "learn?lesson=3&reveal=true",
     "lecture-question": "learn",
     "lecture-reveal": "learn?lesson=0&part=3&reveal=true",
@@ -54,10 +57,13 @@ def open_handout(page: Page, url: str) -> None:
 
 
 def main(home: Path, names: list[str]) -> None:
-    sample = next(sample for sample in SAMPLES if sample.name == "scenes")
-    dataset = sample.load()
-    project = Project.create(home / sample.name, dataset, name=sample.title)
-    result = project.run()
+    results = {
+        sample.name: Project.create(home / sample.name, sample.load(), name=sample.title).run()
+        for sample in SAMPLES
+        if sample.name in ("scenes", "digits")
+    }
+    result = results["scenes"]
+    dataset = result.dataset
     alike = (result.suggested == result.dataset.column("Emil Elm")) & (result.unnamed >= 0)
     shown = {"item": telling_item(result), "unnamed": dataset.items[alike.argmax()]}
     os.environ["PLL_HOME"] = str(home)
@@ -75,7 +81,7 @@ def main(home: Path, names: list[str]) -> None:
                 page.set_viewport_size({"width": 1366, "height": 768})
                 page.goto(address)
                 wait_until_idle(page)
-                if name == "review":
+                if name == "crowd-review":
                     review_some(page)
                 page.mouse.move(0, 0)
                 wait_until_idle(page)

@@ -4,6 +4,8 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from pll_core.methods.pairwise.entries import Entries
+from pll_core.numerics.distinct_matching import Groups
+from pll_core.numerics.probability import normalised
 from pll_core.runtime.array_types import Indices, Matrix, Vector
 
 _MOST_EXACT = 5  # items in a group
@@ -27,7 +29,7 @@ class Matching:
         for shape in np.unique(shapes[small]):
             own = np.flatnonzero(shapes == shape)
             number = np.unique(group[own], return_inverse=True)[1]
-            self._small.append((at[own], (name[own], item[own], number)))
+            self._small.append((at[own], (number, item[own], name[own])))
 
     def marginals(self, odds: Vector) -> Vector:
         """Each entry's probability, from its odds against "none of the candidates"."""
@@ -51,33 +53,11 @@ def _numbered_within(groups: Indices, values: Indices) -> tuple[Indices, Indices
 
 
 def _exact(odds: Matrix) -> Matrix:
-    """Marginals for names x items x groups, by sums over the subsets of items that are named.
-
-    `before[c][s]` is the weight of giving exactly the items in s a name below c. `after[s]` is
-    that of giving them a name above c, or none.
-    """
-    n_names, size, n_groups = odds.shape
-    subsets = np.arange(2**size)
-    lacking = [subsets[subsets & (1 << item) == 0] for item in range(size)]
-
-    def extended(table: Matrix, name: int) -> Matrix:
-        grown = table.copy()
-        for item, others in enumerate(lacking):
-            grown[others | (1 << item)] += table[others] * odds[name, item]
-        return grown
-
-    before: list[Matrix] = [np.zeros((len(subsets), n_groups))]
-    before[0][0] = 1
-    for name in range(n_names - 1):
-        before.append(extended(before[-1], name))
-    after: Matrix = np.ones((len(subsets), n_groups))
-    weights = np.empty_like(odds)
-    for name in reversed(range(n_names)):
-        for item, others in enumerate(lacking):
-            rest = subsets[-1] ^ (1 << item) ^ others
-            weights[name, item] = odds[name, item] * (before[name][others] * after[rest]).sum(0)
-        after = extended(after, name)
-    return weights / after[-1]
+    """The marginals for groups x items x names."""
+    n_groups, size, n_names = odds.shape
+    chances = normalised(np.c_[odds.reshape(-1, n_names), np.ones(n_groups * size)])
+    groups = Groups(np.repeat(np.arange(n_groups), size), none=n_names)
+    return groups.condition(chances)[:, :n_names].reshape(odds.shape)
 
 
 def _propagated(odds: Vector, rows: Indices, slots: Indices) -> Vector:
