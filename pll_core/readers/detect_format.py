@@ -17,6 +17,7 @@ from pll_core.readers.records.file_content import (
     ReadOptions,
     UndecidedError,
 )
+from pll_core.readers.records.vote_shares import shared_votes
 from pll_core.readers.structure.choose import LAYOUTS, read_plain
 from pll_core.readers.tables.frames import InMemory, read_frame
 from pll_core.readers.tables.role_names import ROLES
@@ -94,6 +95,8 @@ def read_matrix(source: Source, options: ReadOptions) -> FileContent:
 def _matrix_layout(name: str, matrix: np.ndarray) -> str:
     values = matrix.toarray() if sparse.issparse(matrix) else matrix  # type: ignore[attr-defined]
     if (values % 1 > 0).any():
+        if shared_votes(values) is not None:
+            return "indicator"
         raise NoLabelsError(f"{name} holds fractions, not votes. Pass features with --items.")
     if len(values) >= 8 and values.min() == 0 and sum_steadiness(values) < 0.4:
         return "indicator"

@@ -57,6 +57,7 @@ def with_gaps(table, seed=1):
         lambda shares: shares.round(3),
         lambda shares: (100 * shares).round().astype(int),
         lambda shares: shares.map("{:.1%}".format),
+        lambda shares: shares.rename_axis(columns="label").stack().rename("fraction"),
         lambda shares: shares.assign(label=shares.idxmax(axis=1)),
         lambda shares: pd.DataFrame({"soft": shares.to_dict("records")}, shares.index),
     ],
@@ -75,6 +76,8 @@ def test_shares_go_by_each_items_total(write):
     counts = tally(table)
     shares = counts.div(total := counts.sum(axis=1), axis=0).round(3).assign(NVOTE=total)
     assert found_in(read(write("a.csv", shares.to_csv()))) == anonymous(table)
+    renamed = shares.rename(columns={"NVOTE": "asked"})
+    assert found_in(read(renamed, columns={"count": "asked"})) == anonymous(table)
     one = read(write("b.csv", shares[["oak", "NVOTE"]].to_csv()))
     assert found_in(one) == anonymous(table.replace(["ash", "elm"], "not oak"))
 
@@ -94,6 +97,39 @@ def test_a_number_that_nobody_agrees_on_may_mean_no_answer(write, labels, mark):
     long = wide.rename_axis(columns="annotator").stack().rename("label")
     for source in (write("a.csv", wide.to_csv()), write("b.csv", long.to_csv())):
         assert found_in(offered(source)[0]) == named(table.add_prefix("rater_"))
+
+
+@pytest.mark.parametrize(("labels", "mark"), [([0, 1, 2], -2), ([1, 2, 3], "x"), (TREES, "k.A.")])
+def test_any_mark_that_fills_a_wide_tables_gaps_gets_a_question(labels, mark):
+    table = with_gaps(votes(labels)[1]).add_prefix("rater_")
+    assert found_in(offered(table.fillna(mark))[0]) == named(table)
+
+
+def test_thirds_beside_quarters_are_not_twelfths():
+    table = votes(people=4)[1]
+    table.iloc[::2, 0] = None
+    with pytest.raises(InputError, match="how many votes an item had"):
+        read(tally(table).div(table.count(axis=1), axis=0), layout="indicator")
+
+
+def test_counts_with_a_row_per_label(write):
+    table = votes(items=20)[1]
+    path = write("a.csv", tally(table).T.rename_axis("label").to_csv())
+    assert found_in(offered(path)[0]) == anonymous(table)
+
+
+@pytest.mark.parametrize("names", ["label label2 label3", "label label.1 label.2"])
+def test_a_series_of_voters_may_start_without_a_number(names):
+    table = votes(people=3)[1].set_axis(names.split(), axis=1)
+    assert named(table) in map(found_in, read_or_offered(table))
+
+
+def test_the_label_that_people_were_shown_is_not_taken_for_their_answer():
+    table = votes(["yes", "no"])[1]
+    long = table.rename_axis(columns="worker").stack().rename("is_correct").reset_index()
+    with pytest.raises(InputError, match="several questions"):
+        read(long := long.assign(label=np.repeat(TREES, 100)))
+    assert found_in(read(long, question="is_correct")) == named(table)
 
 
 @pytest.mark.parametrize("labels", [[0, 1, 2, 3], ["NA", "EU", "AS"], ["none", "mild"]])

@@ -35,7 +35,7 @@ def label_counts(columns: Columns, missing: tuple[str, ...]) -> Iterable[Indices
             )
         return votes.T
     if (votes := shared_votes(values)) is not None:
-        columns.notes.append(shares_note(table.name, votes))
+        columns.notes.append(shares_note(table.name, votes.sum(axis=1).max()))
         return votes.T
     if whole and is_marked:
         raise InputError(

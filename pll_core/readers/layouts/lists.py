@@ -9,12 +9,9 @@ from pll_core.readers.layouts.long_and_candidates import finish, row_ids, votes_
 from pll_core.readers.records.column_roles import Columns
 from pll_core.readers.records.file_content import FileContent, ReadOptions, drop_reason
 from pll_core.readers.records.raw_answers import RawAnswers
-from pll_core.readers.records.vote_shares import shared_votes, shares_note
+from pll_core.readers.records.vote_shares import listed_votes, shares_note
 from pll_core.readers.tables.categorical import Categorical
-from pll_core.readers.tables.limits import MAX_PAIRS
 from pll_core.readers.tables.role_names import NAMES
-from pll_core.readers.tables.table import Table
-from pll_core.runtime.array_types import Indices
 
 
 def read_lists(columns: Columns, options: ReadOptions) -> FileContent:
@@ -51,11 +48,12 @@ def read_lists(columns: Columns, options: ReadOptions) -> FileContent:
         place=votes.places,
     )
     if "count" in named:
-        if (shared := shares_in_cells(votes, named["label"], named["count"])) is None:
-            counts = whole_counts(Columns(votes, ReadOptions()), named["count"])
-        else:
-            counts = shared[votes.text(ROW).codes, votes.text(named["label"]).codes]
-            columns.notes.append(shares_note(table.name, shared))
+        cells = (votes.text(name) for name in (ROW, named["label"], named["count"]))
+        if shared := listed_votes(*cells):
+            columns.notes.append(shares_note(table.name, shared.each))
+        counts = (
+            shared.votes if shared else whole_counts(Columns(votes, ReadOptions()), named["count"])
+        )
         if counts.max(initial=0) <= 1 and not ids.repeats:
             sets = answers.take(np.flatnonzero(counts))
             return finish(columns, "indicator lists", ids, sets, bare_sets=True)
@@ -66,16 +64,3 @@ def read_lists(columns: Columns, options: ReadOptions) -> FileContent:
         columns.roles["annotator"] = columns.roles.pop("item", [])
         return finish(columns, "a list per annotator", items, answers, about_items=False)
     return finish(columns, "votes in a cell", ids, answers)
-
-
-def shares_in_cells(votes: Table, label: str, share: str) -> Indices | None:
-    """Rows x labels of votes, if the field `share` holds fractions that show their number."""
-    rows, labels, cells = votes.text(ROW), votes.text(label), votes.text(share)
-    if "." not in "".join(cells.values) or len(rows.values) * len(labels.values) > MAX_PAIRS:
-        return None
-    shares = np.zeros((len(rows.values), len(labels.values)))
-    try:
-        shares[rows.codes, labels.codes] = cells.array(lambda cell: float(cell or 0), float)
-    except ValueError:
-        return None
-    return shared_votes(shares)

@@ -10,6 +10,7 @@ from pll_core.readers.records.file_content import FileContent, ItemData, ReadOpt
 from pll_core.readers.records.label_cells import labels_in
 from pll_core.readers.records.missing_marks import MARKS, find_marks, without
 from pll_core.readers.records.raw_answers import Labels, RawAnswers
+from pll_core.readers.records.vote_shares import listed_votes, shares_note
 from pll_core.readers.tables.categorical import Categorical, row_numbers
 from pll_core.readers.tables.cells import TICKS, is_true
 from pll_core.readers.tables.role_names import key
@@ -130,20 +131,25 @@ def read_long_votes(columns: Columns, options: ReadOptions) -> FileContent:
     if not named and not ids.repeats and any(len(names) > 1 for names in chosen.values):
         columns.roles["candidates"] = columns.roles.pop("label")
         return finish(columns, "candidate table", ids, RawAnswers.of(ids, chosen), bare_sets=True)
-    count, gold = _counts(columns, named, ids.repeats), _gold_marks(columns, chosen)
+    count, gold = _counts(columns, named, ids, chosen), _gold_marks(columns, chosen)
     answers = RawAnswers.of(ids, chosen, count=count, gold=gold, **row_details(columns))
     return finish(columns, "long votes", ids, answers)
 
 
-def _counts(columns: Columns, named: bool, items_repeat: bool) -> Indices:
+def _counts(
+    columns: Columns, named: bool, ids: Categorical[str], chosen: Categorical[Labels]
+) -> Indices:
     """How many anonymous votes each row stands for, or whether its annotator ticked it."""
     for ticks in columns.roles.get("count", ()) if named else ():
         if {cell.casefold() for cell in columns.table.text(ticks).values} <= TICKS:
             return whole_counts(columns, ticks)
-    tallied = not named and (items_repeat or "count" in columns.forced)
+    tallied = not named and (ids.repeats or "count" in columns.forced)
     if not tallied or (column := columns.claim("count")) is None:
         columns.roles.pop("count", None)
         return np.ones(len(columns.table), dtype=np.int8)
+    if shared := listed_votes(ids, chosen, columns.table.text(column)):
+        columns.notes.append(shares_note(columns.table.name, shared.each))
+        return shared.votes
     return whole_counts(columns, column)
 
 

@@ -1,7 +1,7 @@
 """Marks for "no answer", such as NA, - or -1, told from labels by whether people agree on them."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -12,10 +12,28 @@ from pll_core.readers.tables.cells import plain_number
 from pll_core.runtime.array_types import Indices
 
 MARKS = frozenset(
-    {"na", "n/a", "n.a.", "#n/a", "nan", "<na>", "null", "nil", "-", "--", "–", "—", ".", "?", "*"}
+    {
+        "na",
+        "n/a",
+        "n.a.",
+        "#n/a",
+        "nan",
+        "<na>",
+        "null",
+        "\\n",
+        "nil",
+        "-",
+        "--",
+        "–",
+        "—",
+        ".",
+        "?",
+        "*",
+    }
 )
 _MARK_OR_LABEL = frozenset({"none", "missing", "skip", "skipped", "abstain", "-1"})
 _CODES = frozenset({"-9", "-99", "-999", "99", "999"})
+_WHOLE = re.compile(r"-?\d{1,9}")
 _MAX_VOTES, _ENOUGH_MARKS = 30_000, 15
 
 
@@ -55,21 +73,31 @@ def find_marks(
     shares = dict(zip(cells.values, cells.counts() / max(len(cells), 1), strict=True))
     shares.pop("", None)
     found: list[str] = []
+
+    @cache
+    def sample() -> tuple[Indices, Categorical[str]]:
+        sampled = np.arange(item.max(initial=0) + 1) % (1 + len(item) // _MAX_VOTES) == 0
+        rows = np.flatnonzero(sampled.take(item))
+        return item[rows], cells.take(rows)
+
     for value in sorted(shares, key=shares.__getitem__, reverse=True)[:50]:
         folded = plain_number(value.casefold())
         is_full = gaps is not None and (not gaps or shares[value] * len(cells) > max(2 * gaps, 10))
         usual = folded in MARKS or _is_code(folded, list(shares))
         suspect = usual or (folded in _MARK_OR_LABEL and "-2" not in cells)
         if not (suspect or is_full) or (shares[value] < 0.4 and not (is_full and suspect)):
-            enough = shares[value] * len(cells) >= _ENOUGH_MARKS * (1 if is_full else 3)
-            if enough and _is_off_scale(folded, list(shares)):
-                own, rest = _agreements(item, without(cells, tuple(found)), value)
-                if rest.support > 0.9 and own.kappa < min(0.03, rest.kappa / 10):
+            count = shares[value] * len(cells) / (1 if is_full else 3)
+            is_odd = count >= _ENOUGH_MARKS and _is_off_scale(folded, list(shares))
+            if is_odd or (is_full and count >= 2 * _ENOUGH_MARKS and 2 < len(shares) <= 12):
+                own, rest = _agreements(*sample(), found, value)
+                if rest.support > 0.9 and own.kappa < min(
+                    0.03, rest.kappa / (10 if is_odd else 40)
+                ):
                     raise _undecided(file, value, shares[value], found)
             continue
         if folded in _MARK_OR_LABEL - {"-1"} and len(shares) - len(found) == 2:
             continue  # without it, there would be nothing to choose from
-        own, rest = _agreements(item, without(cells, tuple(found)), value)
+        own, rest = _agreements(*sample(), found, value)
         unshared = rest.support > 0.9 and own.kappa < rest.kappa / 4
         shared = own.support > 0.5 and own.kappa > rest.kappa / 2
         if is_full and value == "NA" and are_codes(list(shares)):
@@ -105,13 +133,16 @@ def _undecided(file: str, value: str, share: float, found: list[str]) -> Undecid
 
 
 def _is_off_scale(value: str, values: list[str]) -> bool:
-    """Whether this is 0, or a number such as 9 well above the others, beside two or more labels."""
-    if len(values) < 3 or not value.isdecimal() or len(value) > 4 or len(values) > 100:
+    """Whether this is 0, a number well beyond the other labels, or a lone word among numbers."""
+    others = [other for other in map(plain_number, values) if other.casefold() != value]
+    if not 2 <= len(others) <= 100:
         return False
-    others = [
-        int(v) for v in map(plain_number, values) if v != value and v.isdecimal() and len(v) < 10
-    ]
-    return value == "0" or int(value) > max(others, default=int(value)) + 1
+    numbers = [int(other) for other in others if _WHOLE.fullmatch(other)]
+    if value == "0" or len(numbers) < len(others):
+        return value == "0"
+    if not _WHOLE.fullmatch(value):
+        return not re.search(r"\d", value)
+    return not min(numbers) - 1 <= int(value) <= max(numbers) + 1
 
 
 def _is_code(value: str, values: list[str]) -> bool:
@@ -127,10 +158,12 @@ def _is_code(value: str, values: list[str]) -> bool:
     return max(map(abs, numbers)) < abs(int(value)) / 2
 
 
-def _agreements(item: Indices, cells: Categorical[str], value: str) -> tuple[Agreement, Agreement]:
+def _agreements(
+    item: Indices, cells: Categorical[str], found: list[str], value: str
+) -> tuple[Agreement, Agreement]:
     """The agreement on whether a vote is this value, and that among the other votes."""
-    sampled = np.arange(item.max(initial=0) + 1) % (1 + len(item) // _MAX_VOTES) == 0
-    rows = np.flatnonzero(cells.where() & sampled.take(item))
+    cells = without(cells, tuple(found))
+    rows = np.flatnonzero(cells.where())
     item, codes = item[rows], cells.codes[rows]
-    marked = codes == cells.code_of[value]
+    marked = codes == cells.code_of.get(value, -1)
     return agreement(item, marked.astype(np.int8)), agreement(item[~marked], codes[~marked])

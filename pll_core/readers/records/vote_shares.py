@@ -1,7 +1,11 @@
 """Turning shares of votes, such as 0.6 or 60%, back into numbers of votes."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
+from pll_core.readers.tables.categorical import Categorical
+from pll_core.readers.tables.limits import MAX_PAIRS
 from pll_core.runtime.array_types import Indices, Matrix, Vector
 
 _MAX_VOTES, _MAX_ROWS = 200, 500
@@ -39,15 +43,43 @@ def as_votes(values: Matrix, whole: int, totals: Vector | Indices) -> Indices | 
 
 def shared_votes(values: Matrix) -> Indices | None:
     """The votes behind rows of shares, if they show that every item had one number of votes."""
-    if (whole := whole_of(values)) and (total := votes_each(values, whole)):
-        return as_votes(values, whole, np.full(len(values), total))
-    return None
+    if not ((whole := whole_of(values)) and (total := votes_each(values, whole))):
+        return None
+    if (votes := as_votes(values, whole, np.full(len(values), total))) is None:
+        return None
+    # Thirds beside quarters fit 12 votes, but no item needs that many.
+    return votes if (np.gcd.reduce(votes, axis=1) == 1).any() else None
 
 
-def shares_note(file: str, votes: Indices) -> str:
+class ListedVotes(NamedTuple):
+    """The `votes` for each listed share, and how many `each` item had."""
+
+    votes: Indices
+    each: int
+
+
+def listed_votes(
+    items: Categorical[str], labels: Categorical[Any], shares: Categorical[str]
+) -> ListedVotes | None:
+    """`shared_votes` for shares that are listed one by one, each with its item and label."""
+    has_fractions = any(mark in "".join(shares.values) for mark in ".,")
+    if not has_fractions or len(items.values) * len(labels.values) > MAX_PAIRS:
+        return None
+    try:
+        numbers = shares.array(lambda cell: float(cell.replace(",", ".") or 0), float)
+    except ValueError:
+        return None
+    values = np.zeros((len(items.values), len(labels.values)))
+    values[items.codes, labels.codes] = np.nan_to_num(numbers)
+    if (votes := shared_votes(values)) is None:
+        return None
+    return ListedVotes(votes[items.codes, labels.codes], int(votes.sum(axis=1).max()))
+
+
+def shares_note(file: str, each: int) -> str:
     return (
-        f"{file}: the shares were read as those of {votes.sum(axis=1).max()} votes an item, "
-        "the fewest that give them. If there were more, write the counts instead."
+        f"{file}: the shares were read as those of {each} votes an item, the fewest that give "
+        "them. If there were more, write the counts instead."
     )
 
 

@@ -31,19 +31,19 @@ _MAX_KEYS = 10
 def row_readings(sample: Sample) -> list[Reading]:
     """The readings for each column that could name the items, and with each row as an item."""
     readings: list[Reading] = []
-    keys = _repeating_keys(sample)
+    keys, groupings = _repeating_keys(sample), dict[tuple[str, ...], Grouping]()
     for item in keys:
-        grouping = Grouping(sample, item)
+        grouping = groupings[tuple(item)] = Grouping(sample, item)
         readings += grouped_readings(grouping, _key_score(sample, item, keys))
         if grouping.is_beyond_doubt:
             return readings
-    given = sample.given.get("item")
-    repeating = given[0] if given else sample.usual_item
-    if repeating not in keys and not (given and keys):
+    if not (sample.given.get("item") and keys):
         has_id = any(item_hint(key[0]) > 0 for key in keys)
         for reading in _single_answers(sample):
             reading.score -= 2 * (has_id and not reading.roles["item"])
-            readings.append(reading)
+            same = groupings.get(tuple(reading.roles["item"]))
+            if not (same and same.is_fact(*reading.roles["label"])):
+                readings.append(reading)
     return readings
 
 

@@ -34,6 +34,7 @@ def share_readings(sample: Sample) -> Iterator[Reading]:
         total = _total_of(
             values, whole_of(values) or 1, {n: totals[n] for n in totals if n not in labels}
         )
+        total = next(iter(sample.given.get("count", ())), total)
         is_proven = bool(total) or shared_votes(values) is not None
         if not sample.named_labels or (is_proven and _agrees(sample, labels, values)):
             roles = sample.item_roles | {"labels": labels} | ({"count": [total]} if total else {})

@@ -188,7 +188,11 @@ class Group:
             stems = Counter(map(stem, voters))
             voters = [name for name in voters if name not in ends or stems[stem(name)] > 1]
         plain = [name for name in voters if not is_usual(name, "label")]
-        return plain if len(plain) > 1 else voters
+        # A series may start without a number: label, label2 or, from pandas, label.1 and label_x.
+        firsts = {
+            re.sub(r"(\.1|_x|_?2)$", "", name) for name in plain if not _follows_one(name, plain)
+        }
+        return plain if len(plain) > 1 and firsts.isdisjoint(set(voters) - set(plain)) else voters
 
     def _reading(self, voters: "Group", partners: list[list[str]]) -> Reading:
         sample, names, support = self.sample, voters.names, voters._support()
@@ -263,3 +267,7 @@ class Group:
         if personal := about_the_person(names, self.codes[:, np.isin(self.names, names)]):
             roles = turned.roles | {"items": [name for name in names if name not in personal]}
             yield replace(turned, roles=roles, score=turned.score + 0.1)
+
+
+def _follows_one(name: str, names: list[str]) -> bool:
+    return name.endswith("2") and f"{name[:-1]}1" in names

@@ -37,6 +37,30 @@ def check_header(sample: Sample, best: Reading) -> None:
         )
 
 
+def check_turned_counts(sample: Sample, best: Reading) -> None:
+    """Ask if many columns each add up to the same number, as a column of counts per item does."""
+    table, (_, *others) = sample.table, sample.table.columns
+    if sample.options.layout or sample.given or not 1 < len(table) < len(others) >= 10:
+        return
+    sums = set()
+    for name in others:
+        cells = table.text(name)
+        if not all(cell.isdecimal() and len(cell) < 10 for cell in cells.values if cell):
+            return
+        sums.add(sum(int(cell or 0) for cell in cells))
+        if len(sums) > 1:
+            return
+    if min(sums) > 1 and any("0" in table.text(name) for name in others):
+        turned = {"layout": "indicator", "transpose": True}
+        raise UndecidedError(
+            f"{table.name}: each column adds up to {min(sums)}, as an item's votes would.",
+            [
+                Alternative("A row per label and a column per item", turned),
+                Alternative(best.title, best.keywords),
+            ],
+        )
+
+
 def check_repeated_ids(content: FileContent, best: Reading, options: ReadOptions) -> None:
     """Ask if a table with a row per item has the same people's votes under one id many times."""
     answers, ids = content.answers, content.items.known_ids

@@ -24,7 +24,12 @@ from pll_core.readers.structure.by_counts import count_readings, refuse_typo
 from pll_core.readers.structure.by_rows import only_reading, row_readings
 from pll_core.readers.structure.by_shares import share_readings
 from pll_core.readers.structure.by_voters import voter_readings
-from pll_core.readers.structure.checks import check_header, check_repeated_ids, note_alternatives
+from pll_core.readers.structure.checks import (
+    check_header,
+    check_repeated_ids,
+    check_turned_counts,
+    note_alternatives,
+)
 from pll_core.readers.structure.grouping import asked_label
 from pll_core.readers.structure.in_cells import cell_readings
 from pll_core.readers.structure.reading import MARGIN, Reading, listed, questions_beside
@@ -52,6 +57,7 @@ def read_plain(table: Table, options: ReadOptions) -> FileContent:
     readings = [only] if (only := only_reading(sample)) else _ranked(sample)
     if not readings:
         raise _no_labels(sample)
+    check_turned_counts(sample, readings[0])
     if not _is_clear(readings, options):
         raise _undecided(sample, readings)
     best = readings[0]

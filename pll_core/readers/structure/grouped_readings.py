@@ -14,6 +14,7 @@ from pll_core.readers.records.name_hints import (
     item_hint,
     label_hint,
 )
+from pll_core.readers.records.vote_shares import listed_votes
 from pll_core.readers.structure.grouping import Grouping, asked_label, determines
 from pll_core.readers.structure.reading import AGREEMENT, Reading, listed
 from pll_core.readers.structure.sample import Kind
@@ -89,9 +90,17 @@ def _tallied(grouping: Grouping, plain: Reading, base: float) -> Iterator[Readin
         return
     is_named = label_hint(label) >= USUAL or bool(asked_label(sample))
     for name in grouping.others if within.expected > 3 else ():
-        if name == label or sample.kind(name) is not Kind.NUMBER or label_hint(name):
+        if (
+            name == label
+            or sample.kind(name) not in (Kind.NUMBER, Kind.MEASURE)
+            or label_hint(name)
+        ):
             continue
         cells = grouping.cells(name)
+        if listed_votes(grouping.ids, grouping.cells(label), cells):
+            yield Reading(
+                "long", plain.roles | {"count": [name]}, base + 2 * AGREEMENT + USUAL * is_named
+            )
         is_whole = all(cell.isdecimal() and len(cell) < 10 for cell in cells.values)
         if not is_whole or grouping.agreement(name).is_total:
             continue

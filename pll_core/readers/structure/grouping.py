@@ -22,7 +22,7 @@ from pll_core.readers.tables.cells import TICKS, is_true, label_sets
 from pll_core.readers.tables.table import unnamed
 
 MAX_COLUMNS = 120
-_MAX_ROWS, _MIN_ITEMS = 6000, 30
+_MAX_ROWS, _MIN_ITEMS, _ENOUGH_PAIRS = 6000, 30, 30
 _UNIQUE_PAIRS = 3.0  # the points for a column that never repeats within an item
 
 
@@ -48,6 +48,10 @@ class Grouping:
         self.others = [name for name in sample.free[:MAX_COLUMNS] if name not in item]
         self._cells: dict[str, Categorical[str]] = {}
         self._agreements: dict[str, Agreement] = {}
+
+    @cached_property
+    def ids(self) -> Categorical[str]:
+        return self.sample.table.joined_text(self.item).take(self.rows)
 
     def cells(self, column: str) -> Categorical[str]:
         if column not in self._cells:
@@ -122,7 +126,22 @@ class Grouping:
                 if len(cells) > 12 and any(repeated):
                     continue
             found.append(Option(name, score))
-        return found
+        voted = [own.score for own in found if self._is_voted_on(own.column or "")]
+        # Beside a column that people differ on, one that they never do is what they were shown.
+        return [
+            own._replace(score=min(own.score, max(voted) + 1))
+            if voted and self.is_fact(own.column or "")
+            else own
+            for own in found
+        ]
+
+    def is_fact(self, column: str) -> bool:
+        """Whether the column is the same in all of an item's rows, too often for votes."""
+        return self.agreement(column).is_total and self.agreement(column).pairs > _ENOUGH_PAIRS
+
+    def _is_voted_on(self, column: str) -> bool:
+        within = self.agreement(column)
+        return within.support > 0.9 and not within.is_total and not is_about_an_answer(column)
 
     @cached_property
     def ticks(self) -> tuple[list[str], float]:

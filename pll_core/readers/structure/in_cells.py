@@ -13,10 +13,10 @@ from pll_core.readers.layouts.list_cells import (
     source_of,
     vote_table,
 )
-from pll_core.readers.layouts.lists import shares_in_cells
 from pll_core.readers.records import name_hints
 from pll_core.readers.records.agreement import agreement, sum_steadiness
 from pll_core.readers.records.file_content import ReadOptions
+from pll_core.readers.records.vote_shares import listed_votes
 from pll_core.readers.structure.grouping import Grouping
 from pll_core.readers.structure.reading import AGREEMENT, Reading, listed
 from pll_core.readers.structure.sample import Kind, Sample
@@ -108,10 +108,8 @@ class _Lists:
         key = f"{self.name}.{KEY}"
         if not any("." in cell for cell in self.own.fields.get(self.name, ())[:1000]):
             return False
-        return (
-            shares_in_cells(self.votes, key if key in self.own.fields else POSITION, self.name)
-            is not None
-        )
+        names = ROW, key if key in self.own.fields else POSITION, self.name
+        return listed_votes(*map(self.votes.text, names)) is not None
 
     def _label_beside(self, label: str) -> float:
         """Points lost to a plain column named like labels, unless it has these labels."""
