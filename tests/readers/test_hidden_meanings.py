@@ -1,5 +1,6 @@
 """Shares, marks, truth, ids and questions that look like something else."""
 
+import json
 from collections import Counter
 
 import numpy as np
@@ -233,3 +234,52 @@ def test_labels_that_look_like_ticks_or_like_the_truth(write):
     for header in ("label_true,label_false", "true,false"):
         ticks = read(write("b.csv", f"id,{header}\na,1,0\nb,1,1\nc,0,1\n"))
         assert (ticks.labels, ticks.candidates.sum()) == (("false", "true"), 4)
+
+
+def test_a_record_per_annotator_with_their_items_inside(write):
+    table = votes()[1]
+    records = [
+        {"name": who, "annotations": [{"path": i, "class_label": v} for i, v in own.items()]}
+        for who, own in table.items()
+    ]
+    assert found_in(offered(write("a.json", json.dumps(records)))[0]) == named(table)
+
+
+def test_the_annotations_among_other_lists_of_a_json_file(write):
+    table = votes()[1]
+    rows = [{"image_id": i, "rater_id": who, "category": v} for i, who, v in named(table)]
+    others = {"images": [{"id": i} for i in table.index], "categories": [{"name": "oak"}]}
+    dataset = read(write("a.json", json.dumps(others | {"annotations": rows})))
+    assert found_in(dataset) == named(table)
+
+
+def test_records_in_a_cell_or_in_blocks_of_lines_are_not_taken_for_votes(write):
+    fields = [
+        (i, f"{who}; {v}; {v}; A:{n % 7}; V:{n % 5}")
+        for n, (i, who, v) in enumerate(named(votes()[1]))
+    ]
+    cells = "FileName,Detail\n" + "\n".join(map(",".join, fields))
+    lines = (f"{i}; o; o; A:1; V:1\n" * (n % 5 == 0) + own for n, (i, own) in enumerate(fields))
+    for name, content in (("a.csv", cells), ("b.txt", "\n".join(lines))):
+        with pytest.raises(InputError):
+            read(write(name, content))
+
+
+def test_a_field_that_the_cells_lack_is_refused_beside_repeating_ids(write):
+    rows = ({"id": i, "user": who, "given": {"tree": {v: "1"}}} for i, who, v in named(votes()[1]))
+    path = write("a.jsonl", "\n".join(map(json.dumps, rows)))
+    with pytest.raises(InputError, match="given.oak"):
+        read(path, columns={"item": "id", "annotator": "user", "label": "given.tree"})
+
+
+def test_a_reason_for_each_answer_is_not_the_items_text():
+    table = votes()[1]
+    rows = [(i, v, f"I think so since {who} saw {i} last week") for i, who, v in named(table)]
+    dataset = read(pd.DataFrame(rows, columns=["item", "label", "utterance"]))
+    assert (found_in(dataset), dataset.texts) == (anonymous(table), None)
+
+
+def test_a_prodigy_review_says_that_it_lacks_the_votes(write):
+    record = {"_input_hash": 1, "_task_hash": 2, "accept": ["oak"], "answer": "accept"}
+    path = write("a.jsonl", json.dumps([record | {"versions": [record]}]))
+    assert "only the reviewers' answers" in notes_of(read(path))

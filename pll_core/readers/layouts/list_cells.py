@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -162,3 +163,15 @@ def vote_table(table: Table, columns: dict[str, Unpacked]) -> tuple[Table, Indic
     cells |= {ROW: list(map(str, rows.tolist())), POSITION: list(map(str, position.tolist()))}
     arrays = {name: text_column(texts) for name, texts in cells.items()}
     return Table(table.name, arrays, table.places[rows], table.unit, notes=table.notes), rows
+
+
+def with_items_unpacked(table: Table, item: Sequence[str]) -> Table:
+    """If a field inside a cell names the items, a table with a row for each of its entries."""
+    fields = (name for given in item for name in given.split(",") if not table.find(given))
+    source = next((source_of(table, name) for name in fields if not table.find(name)), None)
+    if source is None:
+        return table
+    votes, rows = vote_table(table, {source: Unpacked(table, source)})
+    inner = {name: cells for name, cells in votes.columns.items() if name not in (ROW, POSITION)}
+    outer = {name: cells.take(rows) for name, cells in table.columns.items() if name != source}
+    return replace(table, columns=outer | inner, places=votes.places)

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from pll_core.data.metadata import MAX_METADATA_FEATURES
+from pll_core.readers.records.agreement import agreement
 from pll_core.readers.records.file_content import ItemData, ReadOptions
 from pll_core.readers.records.free_text import is_prose
 from pll_core.readers.records.media import is_picture_name
@@ -143,8 +144,9 @@ class Columns:
         self.claim_item_fields()
         table = self.table
         features, names = self._features(label_sets)
-        if "text" not in self.roles and (prose := [n for n in self.free if self.is_prose(n)]):
-            self.claim("text", prose[0])
+        prose = (n for n in self.free if self.is_prose(n) and not self._explains_answers(n))
+        if "text" not in self.roles and (column := next(prose, None)):
+            self.claim("text", column)
         if metadata := self._metadata():
             self.roles["metadata"] = list(metadata)
         if unused := self.free:
@@ -193,6 +195,14 @@ class Columns:
             return False
         cells = self.table.text(column).values
         return is_prose(cells, len(self.ids.values) if self.ids else len(cells))
+
+    def _explains_answers(self, column: str) -> bool:
+        """Whether each answer has its own text, while agreement shows that the ids are right."""
+        if self.votes is None or self._first_rows is None:
+            return False
+        (ids, votes), texts = self.votes, self.table.text(column)
+        is_own = len(texts.values) > (len(ids) + len(ids.values)) / 2
+        return is_own and agreement(votes.item.codes, votes.labels.codes).support > 0.9
 
     def _features(self, label_sets: Categorical[Labels] | None) -> tuple[list[Matrix], list[str]]:
         forced = "features" in self.forced

@@ -11,6 +11,7 @@ from pll_core.readers.tables.cells import plain_number
 from pll_core.runtime.array_types import Indices, Vector
 from pll_core.runtime.errors import InputError, quoted
 
+_LEAVE_OUT = {"truth": "--column truth=", "gold": "--column gold="}
 _MAX_LABELS, _ENOUGH_VOTES, _CLEAR_KAPPA = 1000, 40, 0.4
 
 
@@ -76,5 +77,5 @@ def in_words(
     raise InputError(
         f"The {role} is in numbers ({quoted(sorted(numbers), 3)}) and the labels are words "
         f"({quoted(labels, 3)}), and it is not clear which is which. Write the {role} in the "
-        f"labels' words, or leave its column out with --column {role}=."
+        f"labels' words, or leave its column out with {_LEAVE_OUT[role]}."
     )

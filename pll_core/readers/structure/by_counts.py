@@ -119,7 +119,10 @@ def _label_columns(sample: Sample, found: Counts) -> tuple[list[str], float, boo
         chosen = np.array([found[name] for name in ticks]).T
         has_gaps = np.isnan(chosen).mean() > 0.1 and (chosen == 0).any()
         agreeing = correlation_support(chosen if has_gaps else np.nan_to_num(chosen))
-        rise_together = np.nanmean(chosen) > 0.25 and sum_steadiness(np.nan_to_num(chosen)) > 2
+        rise_together = (
+            np.nansum(chosen) > 0.25 * np.isfinite(chosen).sum()
+            and sum_steadiness(np.nan_to_num(chosen)) > 2
+        )
         return (
             ticks,
             3.5

@@ -208,6 +208,10 @@ class Group:
             doubtful |= not voters._are_alike_in_ticks()
             ticked = np.isin(voters.codes, [n for n, v in enumerate(voters.values) if is_true(v)])
             score -= MARGIN * (len(sample) >= 20 and ticked.any(axis=1).all())
+        if sample.table.numbered and not sample.item_roles["item"]:  # an unexplained first column
+            doubtful |= (
+                sample.free[0] not in self.names and sample.kind(sample.free[0]) is Kind.WORD
+            )
         roles = sample.item_roles | {"annotators": names}
         for partner in partners:
             roles |= {"annotator_names": partner} if len(partner) == len(names) else {}

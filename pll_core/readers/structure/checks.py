@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pll_core.readers.layouts.list_cells import POSITION, Unpacked, source_of
 from pll_core.readers.records import name_hints
 from pll_core.readers.records.file_content import (
     Alternative,
@@ -58,6 +59,25 @@ def check_turned_counts(sample: Sample, best: Reading) -> None:
                 Alternative("A row per label and a column per item", turned),
                 Alternative(best.title, best.keywords),
             ],
+        )
+
+
+def check_items_in_cells(sample: Sample, best: Reading) -> None:
+    """Ask if what seem to be the annotators inside each row's cell may be that row's items."""
+    table, field = sample.table, next(iter(best.roles.get("annotator", ())), POSITION)
+    if best.layout != "lists" or field == POSITION or sample.given or sample.options.layout:
+        return
+    if name_hints.annotator_hint(field) or not (source := source_of(table, field)):
+        return
+    names = Unpacked(sample.rows.blocks(1, min(len(sample), 20)), source).fields.get(field, [])
+    is_named = field != source and name_hints.item_hint(field) > 0 and not field.endswith(".id")
+    if names and (is_named or len(names) / min(len(sample), 20) > len(table)):
+        turned = Alternative(
+            f'A row per annotator; the items are in "{field}"', {"columns": {"item": [field]}}
+        )
+        raise UndecidedError(
+            f'{table.name}: "{field}" could name the items or the annotators.',
+            [turned, Alternative(best.title, best.keywords)],
         )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from pll_core.readers.layouts.list_cells import POSITION, source_of
+from pll_core.readers.layouts.list_cells import POSITION, source_of, with_items_unpacked
 from pll_core.readers.layouts.lists import read_lists
 from pll_core.readers.layouts.long_and_candidates import read_candidates, read_long_votes
 from pll_core.readers.layouts.tick_grid import read_tick_grid
@@ -26,6 +26,7 @@ from pll_core.readers.structure.by_shares import share_readings
 from pll_core.readers.structure.by_voters import voter_readings
 from pll_core.readers.structure.checks import (
     check_header,
+    check_items_in_cells,
     check_repeated_ids,
     check_turned_counts,
     note_alternatives,
@@ -53,11 +54,13 @@ def read_plain(table: Table, options: ReadOptions) -> FileContent:
     """Read a table that is no tool's export. Raises `UndecidedError` if no reading clearly wins."""
     if options.transpose and options.layout == "indicator":
         table, options = table.transposed(), replace(options, transpose=False)
+    table = with_items_unpacked(table, options.columns.get("item", ()))
     sample = _sample(table, options)
     readings = [only] if (only := only_reading(sample)) else _ranked(sample)
     if not readings:
         raise _no_labels(sample)
     check_turned_counts(sample, readings[0])
+    check_items_in_cells(sample, readings[0])
     if not _is_clear(readings, options):
         raise _undecided(sample, readings)
     best = readings[0]
@@ -111,11 +114,11 @@ def _proposals(sample: Sample) -> Iterator[Reading]:
     if given.get("annotators") or given.get("items"):
         yield from voter_readings(sample)
         return
-    by_rows = (
-        [] if options.transpose or options.layout in ("wide", "lists") else row_readings(sample)
-    )
+    in_cells = {*given.get("label", ()), *given.get("annotator", ())} - sample.table.columns.keys()
+    is_ruled_out = in_cells or options.transpose or options.layout in ("wide", "lists")
+    by_rows = [] if is_ruled_out else row_readings(sample)
     by_columns: list[Reading] = []
-    if not (asked_label(sample) or options.layout in ("long", "lists")):
+    if not (in_cells or asked_label(sample) or options.layout in ("long", "lists")):
         may_count = options.layout != "wide" or given.get("labels")
         if may_count and not (options.question or options.transpose):
             by_columns += count_readings(sample)
@@ -177,12 +180,6 @@ def _is_allowed(reading: Reading, sample: Sample) -> bool:
     if options.layout and options.layout not in layouts:
         return False
     if options.question and reading.layout == "long" and not asked_label(sample):
-        return False
-    if reading.layout == "long" and not all(
-        name in sample.table.columns
-        for role in ("label", "annotator")
-        for name in reading.roles[role]
-    ):
         return False
     return not (given.get("labels") and "labels" not in reading.roles) and (
         reading.transpose or not options.transpose

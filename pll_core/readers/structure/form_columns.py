@@ -32,14 +32,17 @@ def about_the_person(names: list[str], codes: Indices) -> list[str]:
     """
     if len(names) < 6:
         return []
-    series = Counter(map(stem, names))
+    stems = {name: stem(name.partition("[")[0]) for name in names}
+    series = Counter(stems.values())
     unlike = _lack_agreement(codes)
     for marked in (
         [bool(_PERSONAL.search(n.replace("_", " "))) for n in names],
         ["?" in n for n in names],
     ):
         unlike |= np.array(marked) & (np.mean(marked) < 0.35)
-    odd = {name for name, own in zip(names, unlike, strict=True) if own and series[stem(name)] == 1}
+    odd = {
+        name for name, own in zip(names, unlike, strict=True) if own and series[stems[name]] == 1
+    }
     ends = [*takewhile(odd.__contains__, names), *takewhile(odd.__contains__, reversed(names))]
     return ends if len(ends) < len(names) / 2 else []
 

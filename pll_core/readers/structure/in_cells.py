@@ -141,6 +141,9 @@ class _Lists:
                         np.unique(self.grouping.group * len(cells.values) + cells.codes)
                     )
                     doubtful |= repeating > 0.9 * len(cells)  # or sets with a slip here and there
+                    place = self.votes.text(POSITION).codes[self.grouping.rows]
+                    by_place = agreement(place, cells.codes)  # as the fields of a record do
+                    doubtful |= by_place.support > 0.9 and by_place.kappa > 2 * within.kappa
                 people = listed(person.column or self._by_position())
                 roles = self.sample.item_roles | {"annotator": people, "label": [label]}
                 yield Reading("lists", roles, score, doubtful)

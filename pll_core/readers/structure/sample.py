@@ -22,7 +22,7 @@ _FEW_CELLS = 10
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?")
 _FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*([eE][+-]?\d+)?")
 _TIME = re.compile(
-    r"\d{4}[-/]\d\d?[-/]\d\d?\b|\d\d?[./]\d\d?[./]\d{2,4}\b|.{0,16}\b\d\d?:\d\d:\d\d"
+    r"\d{4}[-/]\d\d?[-/]\d\d?(\b|T\d)|\d\d?[./]\d\d?[./]\d{2,4}\b|.{0,16}\b\d\d?:\d\d:\d\d"
 )
 _OTHER_ROLES = ("time", "annotation", "status", "truth", "gold", "group")
 

@@ -20,6 +20,7 @@ from pll_core.readers.tables.table import Table
 from pll_core.readers.tables.text_columns import text_column
 from pll_core.runtime.errors import InputError, quoted
 
+_ANSWERS = ("annotations", "annos", "answers", "responses", "votes")
 _SPACE = re.compile(r"\s*")
 
 
@@ -76,6 +77,8 @@ def _records(name: str, document: Any) -> list[Any]:
     )
     if {"data_row", "projects"} <= document.keys():  # one of Labelbox's lines
         return [document]
+    if len(lists) > 1 and not is_one_task and (named := [k for k in lists if k in _ANSWERS]):
+        lists = named  # beside lists of images, categories or people, as in COCO's files
     if len(lists) > 2 and len(lists) >= len(values) / 2 and not header_score(list(document)):
         return [{"item": item, "annotations": given} for item, given in document.items()]
     if lists and not is_one_task:

@@ -59,6 +59,11 @@ def read(table: Table, options: ReadOptions) -> FileContent:
         question=question,
         questions=questions,
     )
+    if table.find("versions"):
+        parsed.notes.append(
+            f"{table.name} is a review, so it gives only the reviewers' answers. For everyone's "
+            "votes, export the dataset that was reviewed."
+        )
     for row, offered in enumerate(table.nested(table.find("options"))):
         with record(table, row, TOOL):
             if names := names_in([option["id"] for option in offered or ()]):
