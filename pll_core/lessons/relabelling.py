@@ -55,6 +55,11 @@ class Run:
         """The accuracy of the labels that each round's model is fitted to."""
         return [self.toy.accuracy(model.labels) for model in self.models]
 
+    @property
+    def final_accuracy(self) -> float:
+        """The accuracy after the last round's relabelling."""
+        return self.toy.accuracy(self.labels[-1])
+
 
 @lru_cache(maxsize=256)
 def run(p: float, r: int, rule: str, draw: int) -> Run:

@@ -7,6 +7,7 @@ import pytest
 
 from pll_core.ui.learn import handout
 from pll_core.ui.learn.course import PLACES
+from pll_core.ui.learn.slide import points
 
 CHANGED = {
     "draw": "2", "lesson": "3", "K": "15", "lambda": "0.5", "1.1.p": "0.3", "1.1.r": "3",
@@ -41,9 +42,11 @@ WORKING = {
     "1.1": lambda some, total, r: [total - some + some / (r + 1)],
     "2.1": lambda _, f, h, s, C: [f - h * s / (1 - 2 * C * h)],
     "2.2": lambda h, s, C: [h * s, h * s / (1 - 2 * C * h)],
-    "3.1": lambda A, B, *rest: [min(max((1 + 2 * rest[-1] * B) / (1 + 2 * rest[-1] * A), 0), 1)],
+    "3.1": lambda A, B, *rest: [
+        min(max(d, 0), 1) for d in ((1 + 2 * rest[-1] * B) / (1 + 2 * rest[-1] * A), B / A)
+    ],
     "4.1": lambda some, total, gamma: [some / total, (total / some - 1) ** gamma],
-    "4.2": lambda total, confidence: [total * (1 - confidence)],
+    "4.2": lambda _, total, confidence: [total * (1 - confidence)],
     "5.1": lambda *given: shares(*given[:-1]),
     "5.2": lambda p, f, h: [(f - h * p) / (1 - h)],
     "6.1": lambda a, others: [100 * ((a / 100) ** 2 + (1 - a / 100) ** 2 / others)],
@@ -83,6 +86,56 @@ def test_the_right_option_is_the_one_that_the_finding_bears_out(query):
         said = numbers(found.finding)
         gap = said[own] - (numbers(found.question.text)[0] if other is None else said[other])
         assert found.question.right == (1 if abs(gap) <= margin else 2 if gap > 0 else 0)
+
+
+@pytest.mark.parametrize("query", [{}, CHANGED], ids=["defaults", "changed"])
+def test_the_finding_gives_the_figures_that_settle_the_question(query):
+    def said(number):
+        found = view(number, query)
+        return found.question, numbers(" ".join(re.findall("<b>(.*?)</b>", found.finding)))
+
+    question, (known, _) = said("0.2")
+    assert question.options[question.right] == f"{known:g}"
+    question, (left, right) = said("1.1")
+    assert question.right == (0 if left > right else 1 if left == right else 2)
+    for number in ("3.1", "6.1"):
+        question, figures = said(number)
+        assert question.right == figures.index(max(figures[:3]))
+    question, (gain, *_) = said("6.3")
+    gains = re.findall(r"([\d.]+) points", view("6.3", query).pictures())
+    assert gain == float(gains[question.right]) == max(map(float, gains))
+    assert f"<header>{len(gains)} of the 400 items" in view("6.3", query).pictures()
+
+
+@pytest.mark.parametrize("removed", ["1", "2", "20"])
+def test_retraining_is_judged_by_the_margin_that_the_class_is_told(removed):
+    found = view("2.2", {"draw": "2", "2.2.removed": removed})
+    (real, predicted, *_), (margin,) = numbers(found.finding), numbers(found.question.options[1])
+    gap = round(real - predicted, 2)
+    assert found.question.right == (1 if abs(gap) <= margin else 2 if gap > 0 else 0)
+    assert f"<b>{predicted:.2f}</b>" not in found.exercise.answer
+
+
+@pytest.mark.parametrize("query", [{}, {"draw": "2"}])
+def test_pll_if_ends_with_one_accuracy_on_every_slide(query):
+    last_round = numbers(view("2.1", query | {"2.1.round": "10"}).finding)[-1]
+    by_rules, beside_auto = (numbers(view(n, query).finding) for n in ("2.3", "5.3"))
+    assert by_rules[2] == beside_auto[4] == (200 * last_round + 80) // 160
+
+
+def test_a_half_is_rounded_up_as_a_student_does():
+    for total in (80, 400):
+        for right in range(total + 1):
+            assert points(right / total) == (200 * right + total) // (2 * total)
+
+
+@pytest.mark.parametrize("query", [{}, CHANGED], ids=["defaults", "changed"])
+def test_an_exercise_about_the_best_label_has_a_clear_best(query):
+    values = numbers(view("2.3", query).exercise.task)[1:]
+    shares = numbers(view("5.3", query).exercise.task)[1:]
+    assert sum(shares) == pytest.approx(1)
+    for *_, second, first in map(sorted, (values[:3], values[3:], shares)):
+        assert first - second > 0.04
 
 
 def test_the_handout_has_every_slide_at_its_own_settings():

@@ -139,7 +139,8 @@ def test_the_course_opens_with_the_story_unless_a_link_says_otherwise(query, pla
         ({"lesson": 4, "part": 2, "scrambled": 0.0}, "sound for 100% of the items"),
         ({"lesson": 0, "photos": 1}, "cannot tell who this is"),
         ({"lesson": 0}, "and that is right"),
-        ({"lesson": 0, "part": 2, "photos": 6}, "without a name in 2 of 2 photos"),
+        ({"lesson": 0, "part": 2, "photos": 6}, "rightly left without a name"),
+        ({"lesson": 0, "part": 3, "nobody": "false"}, "two share one in photo 4"),
         ({"lesson": 0, "part": 3}, "for nobody in the caption"),
         ({"lesson": 6, "careless": 0, "copiers": 0}, "singles nobody out"),
         ({"lesson": 6}, "as 1 voice, since they answer alike"),
@@ -152,9 +153,10 @@ def test_the_finding_follows_the_settings(boards, query, said):
 
 def test_a_rounds_moves_add_up_to_the_next_rounds_accuracy(boards):
     opened(lesson=2, reveal="true")
-    _, right, moved, mended, spoilt, other, left = map(int, re.findall(r"\d+", words(boards[-1])))
+    _, right, mended, spoilt, other, left = map(int, re.findall(r"\d+", words(boards[-1])))
     now, following = run(0.7, 2, "leave-one-out", 1).accuracies[:2]
-    assert (right, moved) == (round(100 * now), mended + spoilt + other)
+    before, after = run(0.7, 2, "leave-one-out", 1).labels[:2]
+    assert (right, mended + spoilt + other) == (round(80 * now), (before != after).sum())
     assert (mended - spoilt) / 80 == pytest.approx(following - now)
     assert left == round(80 * following)
 

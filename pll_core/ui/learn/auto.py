@@ -62,13 +62,16 @@ def _push_exercise(run: AutoRun, row: int) -> Exercise:
     labels, influence = np.flatnonzero(run.toy.candidates[other]), run.fit.influence[other]
     chances = np.zeros(len(LABELS))
     chances[labels] = softmax(influence[None, labels])[0]
+    worked, real = (
+        plots.by_label(p, labels, ".0%") for p in (chances, run.fit.distributions[other])
+    )
     return Exercise(
         "The influence on another item's candidates is "
         f"{plots.by_label(influence, labels, '+z.2f')}. Turn these into probabilities that sum to "
         "1.",
-        f"Take exp of each and divide by their sum: <b>{plots.by_label(chances, labels, '.0%')}</b>"
-        ". With the labels' frequencies and the evidence of the annotations as well, auto reports "
-        f"{plots.by_label(run.fit.distributions[other], labels, '.0%')}.",
+        f"Take exp of each and divide by their sum: <b>{worked}</b>. With the labels' frequencies "
+        "and the evidence of the annotations as well, auto reports "
+        f"{'the same' if real == worked else real}.",
     )
 
 
@@ -93,8 +96,8 @@ def _pushes(draw: int, revealed: bool, item: int) -> View:
     finding = (
         f"The item gets <b>{LABELS[label]}</b> with a probability of "
         f"<b>{percent(run.fit.distributions[row, label])}</b>, and that {truth}. Judged in this "
-        f"way, <b>{toy.accuracy(run.fit.labels):.0%}</b> of all items are right, where guessing "
-        f"gets {toy.chance:.0%}."
+        f"way, <b>{points(toy.accuracy(run.fit.labels))}%</b> of all items are right, where "
+        f"guessing gets {points(toy.chance)}%."
     )
     return View(panels, question, finding, _push_exercise(run, row))
 
@@ -163,9 +166,11 @@ def _planted_exercise(width: float, item: int, draw: int) -> Exercise:
 
 
 def _round_exercise(run: AutoRun, row: int) -> Exercise:
-    """On the other item whose distribution is most spread, where the two kinds differ most."""
+    """On the most doubtful other item whose printed shares have a clear leader and sum to 1."""
     shares = run.at(1)
-    other = next(i for i in shares.max(axis=1).argsort() if i != row)
+    ranked = np.sort(shares.round(2))
+    clear = (ranked[:, -1] - ranked[:, -2] > 0.045) & np.isclose(ranked.sum(axis=1), 1)
+    other = next(i for i in ranked[:, -1].argsort() if i != row and clear[i])
     labels, true = np.flatnonzero(run.toy.candidates[other]), run.toy.truth[other]
     return Exercise(
         f"After round 1, auto holds {plots.by_label(shares[other], labels, '.2f')} for another "
@@ -216,9 +221,9 @@ def _joined(draw: int, revealed: bool, round_number: int, item: int) -> View:
         2,
     )
     finding = (
-        f"After round {round_number}, auto has <b>{ours:.0%}</b> of the labels right and PLL-IF "
-        f"<b>{theirs:.0%}</b>. They end with {series['auto'][-1]:.0%} and "
-        f"{series['PLL-IF'][-1]:.0%}, and PL-LE gets {last:.0%}."
+        f"After round {round_number}, auto has <b>{points(ours)}%</b> of the labels right and "
+        f"PLL-IF <b>{points(theirs)}%</b>. They end with {points(series['auto'][-1])}% and "
+        f"{points(hard.final_accuracy)}%, and PL-LE gets {points(last)}%."
     )
     return View(panels, question, finding, _round_exercise(run, row))
 

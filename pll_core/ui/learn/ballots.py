@@ -85,7 +85,7 @@ def items_to_ask(crowd: Crowd, items: Sequence[int], names: Sequence[str], revea
     if revealed:
         parts += [
             svg.text(205, 14, "Confidence", "start", 0.7),
-            svg.text(295, 14, "Gain from a vote", "start", 0.7),
+            svg.text(295, 14, "Gain for each vote", "start", 0.7),
         ]
     for place, (item, name, gain) in enumerate(zip(items, names, gains, strict=True)):
         y, votes = 68 + 82 * place, crowd.votes[item]
@@ -99,4 +99,4 @@ def items_to_ask(crowd: Crowd, items: Sequence[int], names: Sequence[str], revea
             parts.append(svg.text(295, y - 12, f"{100 * gain:.1f} points", "start"))
             parts.append(svg.stroke(f"M295 {y + 8}h{length:.1f}", ACCENT, 14))
             parts.append(svg.stroke(f"M295 {y - 1}v18", MUTED))
-    return svg.picture("Three items and their votes", HEIGHT, parts)
+    return svg.picture("Some items and their votes", HEIGHT, parts)

@@ -9,6 +9,7 @@ from pll_core.lessons.toy import LABELS
 from pll_core.runtime.errors import counted
 from pll_core.ui.learn import ballots, controls, plots
 from pll_core.ui.learn.slide import Exercise, Question, Slide, View, listed, panel, points
+from pll_core.ui.widgets.text import percent
 
 _CARELESS = controls.Count(
     "careless", "Careless annotators", "They answer at random.", 2, range(MOST + 1)
@@ -20,6 +21,7 @@ _COPIERS = controls.Count(
     3,
     range(MOST + 1),
 )
+_ONE = {"careful": "a careful annotator", "careless": "a careless one", "copier": "a copier"}
 _FIRST = np.arange(ballots.COLUMNS)
 
 
@@ -66,14 +68,22 @@ def _kinds(draw: int, revealed: bool, careless: int, copiers: int) -> View:
     if revealed:
         chart = ballots.annotators(crowd, table, len(crowd.kinds) + 1)
         panels.append(panel("How often each of them is right", chart))
+    agreement = crowd.agreement(vote)
+    best = {kind: agreement[crowd.of_kind(kind)].max() for kind in SKILL if kind in crowd.kinds}
+    leaders = [kind for kind, share in best.items() if share == agreement.max()]
     question = Question(
         "Who agrees with the plain vote most often?",
-        ["A careful annotator", "A careless one", "A copier"],
-        list(SKILL).index(crowd.kinds[crowd.agreement(vote).argmax()]),
+        [*(_ONE[kind].capitalize() for kind in SKILL), "It is a tie"],
+        list(SKILL).index(leaders[0]) if len(leaders) == 1 else len(SKILL),
+    )
+    counts = listed(
+        [f"<b>{ITEMS * share:.0f}</b> for {_ONE[kind]}" for kind, share in best.items()]
     )
     flagged = table["annotator"][table["flag"] == "random"].tolist()
     error = np.abs(table["accuracy"] - crowd.agreement(crowd.truth)).max()
-    return View(panels, question, _kinds_finding(crowd, flagged, error), _agreement_exercise(crowd))
+    finding = f"Of the {ITEMS} items, the most that agree with the vote are {counts}. "
+    finding += _kinds_finding(crowd, flagged, error)
+    return View(panels, question, finding, _agreement_exercise(crowd))
 
 
 def _weight_exercise(crowd: Crowd) -> Exercise:
@@ -116,15 +126,16 @@ def _contest(draw: int, revealed: bool, careless: int, copiers: int) -> View:
             copiers,
             ticks=plots.tenths_up_from(alone, *series["the model"], *series["the plain vote"]),
         )
+        some = f"{len(shown)} of the" if len(shown) < len(disputed) else "The"
         panels = [
-            panel(f"{len(shown)} of the items on which the two differ", votes),
+            panel(f"{some} {counted(len(disputed), 'item')} on which the two differ", votes),
             panel("How many labels are right", chart),
         ]
     else:
         votes = ballots.vote_table(crowd, _FIRST, {}, kinds=True, revealed=False)
         panels = [panel(f"Each annotator's votes on {len(_FIRST)} of the {ITEMS} items", votes)]
     question = Question.about_gap(
-        f"One careful annotator gets {alone:.0%} right. How does the plain vote of all "
+        f"One careful annotator gets {points(alone)}% right. How does the plain vote of all "
         f"{len(crowd.kinds)} do?",
         ["Worse", "The same, within 2 points", "Better"],
         points(plain) - points(alone),
@@ -132,9 +143,9 @@ def _contest(draw: int, revealed: bool, careless: int, copiers: int) -> View:
     )
     won, lost = (int((labels == crowd.truth)[disputed].sum()) for labels in (model, vote))
     finding = (
-        f"The plain vote gets <b>{plain:.0%}</b> right and the model <b>{ours:.0%}</b>. They "
-        f"differ on {counted(len(disputed), 'item')}. Of those, the model has {won} right and the "
-        f"vote {lost}."
+        f"The plain vote gets <b>{points(plain)}%</b> right and the model <b>{points(ours)}%</b>. "
+        f"They differ on {counted(len(disputed), 'item')}. Of those, the model has {won} right and "
+        f"the vote {lost}."
     )
     return View(panels, question, finding, _weight_exercise(crowd))
 
@@ -176,24 +187,25 @@ def _buying(draw: int, revealed: bool, votes_each: int, budget: int) -> View:
     }
     start = crowd.accuracy(crowd.model)
     picture = ballots.items_to_ask(crowd, items, names, revealed)
-    panels = [panel(f"Three of the {ITEMS} items", picture)]
+    panels = [panel(f"{len(items)} of the {ITEMS} items", picture)]
     if revealed:
         ticks = plots.tenths_up_from(*(min(values) for values in series.values()))
         axis = plots.Axis("Votes bought", BUDGETS, "g")
         chart = plots.shares_over(axis, BUDGETS, series, {"before": start}, now, ticks=ticks)
         panels.append(panel("How many labels are right", chart))
+    gains = expected_gain(crowd.model)[items]
+    best = int(gains.argmax())
     question = Question(
-        "You can pay for one more vote. On which item is it worth most?",
-        names,
-        int(expected_gain(crowd.model)[items].argmax()),
+        "You can pay for one more vote. On which item is it worth most?", names, best
     )
     before, chosen, at_random = (
         round(ITEMS * (1 - share)) for share in (start, *(each[now] for each in series.values()))
     )
     finding = (
-        f"The model starts with <b>{before}</b> wrong labels. After {budget} more votes where it "
-        f"asks for them, it has <b>{chosen}</b>. The same number on random items leaves "
-        f"<b>{at_random}</b>."
+        f"{names[best]} is only {percent(crowd.model.confidence[items[best]])} sure, and a vote "
+        f"should add <b>{100 * gains[best]:.1f} points</b> to that. The model starts with "
+        f"<b>{before}</b> wrong labels. After {budget} more votes where it asks for them, it has "
+        f"<b>{chosen}</b>. The same number on random items leaves <b>{at_random}</b>."
     )
     return View(panels, question, finding, _gain_exercise(crowd))
 
@@ -279,7 +291,8 @@ SLIDES = (
         },
         (
             "A vote is worth something only if it can change the label. Ask what a single "
-            "dissenting vote would do to the item on which everyone agrees.",
+            "dissenting vote would do to the item on which everyone agrees. An item that takes two "
+            "or more votes to change still shows a small gain, which is shared among those votes.",
             "The gain is in points of that item's chance of a right label. It is what the model "
             "expects beforehand, while the chart shows what really happened in this draw.",
             "Raise **Votes to buy**. The model's line flattens once the doubtful items have had "

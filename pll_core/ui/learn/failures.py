@@ -42,7 +42,7 @@ def _scored(outcome: Outcome) -> str:
     gap = points(outcome.confidence) - points(outcome.accuracy)
     warning = ": it is wrong without knowing it" if gap > _GAP else ""
     return (
-        f"The method gets <b>{outcome.accuracy:.0%}</b> right and expects "
+        f"The method gets <b>{points(outcome.accuracy)}%</b> right and expects "
         f"<b>{percent(outcome.confidence)}</b>{warning}."
     )
 
@@ -71,7 +71,7 @@ def scrambling_finding(outcome: Outcome, share: float) -> str:
     )
     aside = " The method found no use in the features, set them aside, and says so."
     return (
-        f"{_scored(outcome)} {cause}, and guessing gets {outcome.toy.chance:.0%}."
+        f"{_scored(outcome)} {cause}, and guessing gets {points(outcome.toy.chance)}%."
         f"{aside * (not outcome.fit.model['uses_features'])}"
     )
 
@@ -128,16 +128,19 @@ def _distractor(draw: int, revealed: bool, company: float, method: str, mutual: 
     return View(panels, question, distractor_finding(outcome), _distractor_exercise(outcome))
 
 
-def _confidence_exercise(outcome: Outcome) -> Exercise:
+def _confidence_exercise(sweep: list[Outcome], now: int) -> Exercise:
+    """At another share of moved items, so that the task does not give the prediction away."""
+    level = (now + len(LEVELS) // 2) % len(LEVELS)
+    outcome = sweep[level]
     total = len(outcome.toy.truth)
     return Exercise(
-        f"The method's mean confidence on the {total} items is {outcome.confidence:.3f}. How many "
-        "wrong labels does it expect? Compare that with the crosses in the picture. How could you "
-        "check a confidence on your own data, where nobody draws the crosses?",
+        f"With {LEVELS[level]:.0%} of the {total} items moved, the method's mean confidence is "
+        f"{outcome.confidence:.3f}. How many wrong labels does it expect? How could you check that "
+        "on your own data, where nobody knows the true labels?",
         f"It expects {total} × (1 − {outcome.confidence:.3f}) = "
-        f"<b>{total * (1 - outcome.confidence):.1f}</b> wrong labels, and has "
-        f"<b>{total * (1 - outcome.accuracy):.0f}</b>. On your own data, have a person check a "
-        "random sample of the items.",
+        f"<b>{total * (1 - outcome.confidence):.1f}</b> wrong labels, and really has "
+        f"{total * (1 - outcome.accuracy):.0f}. On your own data, have a person check a random "
+        "sample of the items.",
     )
 
 
@@ -154,7 +157,7 @@ def _features(draw: int, revealed: bool, scrambled: float, method: str) -> View:
         _panels(sweep, now, _SCRAMBLED.label, revealed),
         scrambling_finding(outcome, LEVELS[now]),
     )
-    return View(panels, question, finding, _confidence_exercise(outcome))
+    return View(panels, question, finding, _confidence_exercise(sweep, now))
 
 
 SLIDES = (

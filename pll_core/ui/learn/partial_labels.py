@@ -15,7 +15,7 @@ def _side(heading: str, toy: Toy, revealed: bool) -> str:
     words = f"<b>{len(toy.ambiguous)} of {len(toy.truth)}</b> items are ambiguous."
     if not revealed:
         return panel(heading, picture, f"<div>{words}</div>")
-    words += f" Guessing gets <b>{toy.chance:.0%}</b> of all items right. False labels are hollow."
+    words += f" Guessing gets <b>{points(toy.chance)}%</b> right. False labels are hollow."
     beside = f'<div class="pll-beside">{plots.cooccurrence(toy)}<div>{words}</div></div>'
     return panel(heading, picture, beside)
 
@@ -28,12 +28,14 @@ def finding(left: Toy, right: Toy) -> str:
     degrees = {"left": _max_cooccurrence(left), "right": _max_cooccurrence(right)}
     stuck = [side for side, degree in degrees.items() if degree == 1]
     measured = (
-        f"A false label accompanies a true one at most <b>{degrees['left']:.0%}</b> of the time "
-        f"on the left and <b>{degrees['right']:.0%}</b> on the right."
+        f"The sizes of the sets decide: <b>{points(left.chance)}%</b> are right on the left and "
+        f"<b>{points(right.chance)}%</b> on the right. A false label accompanies a true one at "
+        f"most {points(degrees['left'])}% of the time on the left and "
+        f"{points(degrees['right'])}% on the right."
     )
     if stuck:
         return f"{measured} On the {' and the '.join(stuck)}, counting cannot separate the two."
-    return f"{measured} So among the items of one label, that label is the commonest candidate."
+    return f"{measured} So the true label is the commonest among its own items."
 
 
 def _exercise(toy: Toy, r: int) -> Exercise:
@@ -42,8 +44,8 @@ def _exercise(toy: Toy, r: int) -> Exercise:
         f"On the left, {ambiguous} of the {total} items have {counted(r, 'false label')} beside "
         "the true one, and the rest have only the true one. If every item takes one of its "
         "candidates at random, how many items do you expect to be right?",
-        f"{total - ambiguous} + {ambiguous} / {r + 1} = <b>{toy.chance * total:.1f}</b> items, "
-        f"which is {toy.chance:.0%}.",
+        f"{total - ambiguous} + {ambiguous} / {r + 1} = <b>{round(toy.chance * total, 1):g}</b> "
+        f"items, which is {points(toy.chance)}%.",
     )
 
 

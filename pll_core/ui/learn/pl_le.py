@@ -6,7 +6,7 @@ from pll_core.lessons.enhancement import Enhancement, enhance
 from pll_core.lessons.toy import LABELS, P, R
 from pll_core.numerics.probability import argmax_mask
 from pll_core.ui.learn import controls, plane, plots, svg
-from pll_core.ui.learn.slide import Exercise, Question, Slide, View, panel
+from pll_core.ui.learn.slide import Exercise, Question, Slide, View, panel, points
 from pll_core.ui.widgets.theme import ACCENT, MUTED
 
 NEIGHBOURS = controls.Count(
@@ -25,19 +25,23 @@ SMOOTHING = controls.Among(
 )
 
 
-def finding(found: Enhancement) -> str:
+def finding(found: Enhancement, row: int) -> str:
     toy = found.toy
+    own = plots.by_label(found.recovered[row], np.flatnonzero(toy.candidates[row]), "z.2f")
     if np.array_equal(found.recovered, found.signs):
-        first = f"Nothing is smoothed: the candidates tie at +1, a guess worth {toy.chance:.0%}."
+        first = (
+            f"Nothing is smoothed: the candidates tie at +1, a guess worth {points(toy.chance)}%."
+        )
     else:
         first = (
-            f"The largest recovered value is right for <b>{found.recovered_accuracy:.0%}</b> of "
-            f"the items, where guessing gets {toy.chance:.0%}."
+            f"The chosen item keeps <b>{own}</b>. The largest value is right for "
+            f"<b>{points(found.recovered_accuracy)}%</b> of the items, where guessing gets "
+            f"{points(toy.chance)}%."
         )
     return (
-        f"{first} After the regression, <b>{toy.accuracy(found.fit.labels):.0%}</b> are right. "
-        f"Of the graph's {len(found.edges):,} edges, {found.crossing:.0%} join items whose true "
-        "labels differ."
+        f"{first} After the regression, <b>{points(toy.accuracy(found.fit.labels))}%</b> are "
+        f"right. Of the graph's {len(found.edges):,} edges, {points(found.crossing)}% join items "
+        "whose true labels differ."
     )
 
 
@@ -87,14 +91,15 @@ def _exercise(found: Enhancement, row: int, smoothing: float) -> Exercise:
     label, weights = toy.truth[other], found.weights[other]
     total = f"{weights.sum():.2f}"
     pull = plots.written(weights @ found.recovered[:, label], "z.2f")
+    limit = np.clip(weights @ found.recovered[:, label] / weights.sum(), 0, 1)
     return Exercise(
         f"Another item has {LABELS[label]} as a candidate. The weights of its edges sum to "
         f"A = {total}, and its neighbours' values for {LABELS[label]}, each times its weight, sum "
         f"to B = {pull}. At the minimum, d = (1 + 2λB) / (1 + 2λA), held between 0 and 1. What is "
-        f"d with λ = {smoothing:g}, and what does it approach as λ grows?",
+        f"d with λ = {smoothing:g}, and what would it approach if λ alone grew?",
         f"(1 + {2 * smoothing:g} × {pull}) / (1 + {2 * smoothing:g} × {total}), held between 0 and "
-        f"1, is <b>{found.recovered[other, label]:z.2f}</b>. As λ grows it approaches B / A, the "
-        "neighbours' weighted mean, or 0 if that is negative.",
+        f"1, is <b>{found.recovered[other, label]:z.2f}</b>. It would approach B / A, the "
+        f"neighbours' weighted mean, or 0 if that is negative. Here that is <b>{limit:z.2f}</b>.",
     )
 
 
@@ -102,7 +107,9 @@ def _view(draw: int, revealed: bool, neighbours: int, smoothing: float, item: in
     found = enhance(P, R, neighbours, smoothing, draw)
     row = found.toy.ambiguous[item - 1]
     panels = [_graph(found, row, revealed), *([_stages(found, row)] if revealed else [])]
-    return View(panels, _question(found, row), finding(found), _exercise(found, row, smoothing))
+    return View(
+        panels, _question(found, row), finding(found, row), _exercise(found, row, smoothing)
+    )
 
 
 SLIDE = Slide(

@@ -36,17 +36,21 @@ def round_finding(fitted: Run, round_number: int) -> str:
     mended, spoilt = (int((moved & (labels == truth)).sum()) for labels in (after, before))
     stopped = f"The run settled and stopped at round {place + 1}. " * (place + 1 < round_number)
     source = "random candidates" if place == 0 else f"the labels from round {place}"
+    moves = {
+        "to the true label": mended,
+        "away from the true label": spoilt,
+        "between wrong labels": moved.sum() - mended - spoilt,
+    }
+    made = [f"{counted(int(number), 'item')} {way}" for way, number in moves.items() if number]
     change = (
-        f"moves <b>{counted(int(moved.sum()), 'item')}</b>: {mended} to the true label, "
-        f"{spoilt} away from it and {moved.sum() - mended - spoilt} between wrong ones. "
-        f"That leaves <b>{(after == truth).sum()}</b> right."
+        f"moves {listed(made)}. That leaves <b>{(after == truth).sum()}</b> right."
         if moved.any()
         else "moves no item."
     )
     blind = " With every label a candidate everywhere, the clusters get their names by luck."
     return (
         f"{stopped}Round {place + 1} fits the model to {source}, of which "
-        f"<b>{fitted.accuracies[place]:.0%}</b> are right. Relabelling then {change}"
+        f"<b>{(before == truth).sum()}</b> are right. Relabelling then {change}"
         f"{blind * bool(fitted.toy.candidates.all())}"
     )
 
@@ -110,14 +114,17 @@ def removal_finding(found: Removals, place: int) -> str:
     )
 
 
-def _removal_exercise(found: Removals, C: float) -> Exercise:
-    svm, row = found.model, found.rows[1]
+def _removal_exercise(found: Removals, place: int, C: float) -> Exercise:
+    other = int(place != 1)
+    svm, row = found.model, found.rows[other]
     h, s = (f"{values[row, svm.labels[row]]:.5f}" for values in (svm.leverage, svm.pulls))
     return Exercise(
-        f"An item has the leverage h = {h} and the pull s = {s}, and C is {C:g}. How far does the "
-        "influence function expect its score to fall without it? How far with the correction?",
-        f"{h} × {s} = <b>{found.first_order[1]:.2f}</b>, and dividing that by 1 − {2 * C:g} × {h} "
-        f"gives <b>{found.corrected[1]:.2f}</b>. Retraining finds {found.real[1]:z.2f}.",
+        f"Another item has the leverage h = {h} and the pull s = {s}, and C is {C:g}. How far "
+        "does the influence function expect its score to fall without it? How far with the "
+        "correction?",
+        f"{h} × {s} = <b>{found.first_order[other]:.2f}</b>, and dividing that by 1 − {2 * C:g} × "
+        f"{h} gives <b>{found.corrected[other]:.2f}</b>. Retraining finds "
+        f"{found.real[other]:z.2f}.",
     )
 
 
@@ -142,14 +149,15 @@ def _retraining(draw: int, revealed: bool, removed: int, C: float) -> View:
         chart = plots.agreement(found.real, predictions, place)
         panels.append(panel("How far an item's own score falls without it", chart))
     predicted, real = round(found.first_order[place], 2), round(found.real[place], 2)
+    margin = max(round(predicted / 10, 2), 0.02)
     question = Question.about_gap(
         f"The influence function says that the chosen item's score falls by {predicted:z.2f} "
         "without it. What will retraining find?",
-        ["A smaller fall", "The same, within a tenth", "A larger fall"],
+        ["A smaller fall", f"The same, within {margin:.2f}", "A larger fall"],
         round(real - predicted, 2),
-        round(predicted / 10, 3),
+        margin,
     )
-    return View(panels, question, removal_finding(found, place), _removal_exercise(found, C))
+    return View(panels, question, removal_finding(found, place), _removal_exercise(found, place, C))
 
 
 def rules_finding(ours: Run, printed: Run) -> str:
@@ -158,10 +166,11 @@ def rules_finding(ours: Run, printed: Run) -> str:
         toy.credit(argmax_mask(fitted.preferences(0)))[rows].mean() for fitted in (ours, printed)
     )
     return (
-        f"From the same first model, the best score is the true label for <b>{by_score:.0%}</b> "
-        f"of the ambiguous items, and the largest impact for <b>{by_impact:.0%}</b>. The runs "
-        f"end with <b>{ours.accuracies[-1]:.0%}</b> and "
-        f"<b>{printed.accuracies[-1]:.0%}</b> of all labels right; guessing gets {toy.chance:.0%}."
+        "From the same first model, the best score is the true label for "
+        f"<b>{points(by_score)}%</b> of the ambiguous items, and the largest impact for "
+        f"<b>{points(by_impact)}%</b>. After their last relabelling, the runs have "
+        f"<b>{points(ours.final_accuracy)}%</b> and <b>{points(printed.final_accuracy)}%</b> of "
+        f"all labels right; guessing gets {points(toy.chance)}%."
     )
 
 
@@ -172,22 +181,27 @@ def _best(values: Vector) -> str:
 def _rule_panel(name: str, measure: str, fitted: Run, round_number: int, row: int) -> str:
     place, toy = fitted.place(round_number), fitted.toy
     values = fitted.preferences(place)[row]
-    title = f"The item's {measure} favours {_best(values)}"
+    title = f"The item's {measure} favours {_best(values.round(2))}"
     return panel(
-        f"{name}: {fitted.accuracies[place]:.0%} right in round {place + 1}",
+        f"{name}: {points(fitted.accuracies[place])}% right as round {place + 1} begins",
         _model_picture(fitted, place, plane.spotlight(toy, row)),
         svg.key(plane.WRONG_KEY | plane.CHOSEN_KEY),
         plots.label_bars({title: values}, toy.candidates[row], toy.truth[row], ["z.2f"]),
     )
 
 
-def _rules_exercise(ours: Run, printed: Run, row: int) -> Exercise:
-    scores, impacts = (fitted.preferences(0)[row] for fitted in (ours, printed))
+def _rules_exercise(ours: Run, printed: Run, shown: int) -> Exercise:
+    """On the other item about which the rules differ most clearly."""
+    rows = ours.toy.ambiguous[ours.toy.ambiguous != shown]
+    both = np.array([fitted.preferences(0)[rows] for fitted in (ours, printed)])
+    ranked, (by_score, by_impact) = np.sort(both), both.argmax(axis=2)
+    clearest = ((ranked[..., -1] - ranked[..., -2]).min(axis=0) * (by_score != by_impact)).argmax()
+    row, (scores, impacts) = rows[clearest], both[:, clearest]
     labels = np.flatnonzero(ours.toy.candidates[row])
     return Exercise(
         f"In round 1, another item is labelled {LABELS[ours.labels[0][row]]}. Its leave-one-out "
-        f"scores are {plots.by_label(scores, labels, 'z.3f')}. Its impacts are "
-        f"{plots.by_label(impacts, labels, 'z.4f')}. Which label does each rule choose? Why can a "
+        f"scores are {plots.by_label(scores, labels, 'z.2f')}. Its impacts are "
+        f"{plots.by_label(impacts, labels, 'z.2f')}. Which label does each rule choose? Why can a "
         "large impact be a bad sign?",
         f"Leave-one-out chooses <b>{_best(scores)}</b> and the printed rule "
         f"<b>{_best(impacts)}</b>. The true label is {LABELS[ours.toy.truth[row]]}. A label that "
@@ -198,19 +212,17 @@ def _rules_exercise(ours: Run, printed: Run, row: int) -> Exercise:
 def _rules(draw: int, revealed: bool, round_number: int, item: int) -> View:
     ours, printed = (run(P, R, rule, draw) for rule in RULES)
     toy = ours.toy
-    row, other = toy.ambiguous[item - 1], toy.ambiguous[item % len(toy.ambiguous)]
+    row = toy.ambiguous[item - 1]
     panels = [_rule_panel("Leave-one-out", "score", ours, round_number, row)]
     if revealed:
         panels.append(_rule_panel("As printed", "impact", printed, round_number, row))
     question = Question.about_gap(
-        f"Guessing gets {toy.chance:.0%} right. How does the printed rule end?",
+        f"Guessing gets {points(toy.chance)}% right. How does the printed rule end?",
         ["Below guessing", "Within 3 points of it", "Above guessing"],
-        points(printed.accuracies[-1]) - points(toy.chance),
+        points(printed.final_accuracy) - points(toy.chance),
         3,
     )
-    return View(
-        panels, question, rules_finding(ours, printed), _rules_exercise(ours, printed, other)
-    )
+    return View(panels, question, rules_finding(ours, printed), _rules_exercise(ours, printed, row))
 
 
 SLIDES = (

@@ -47,7 +47,10 @@ class Exercise:
 
 @dataclass(frozen=True)
 class View:
-    """A slide at some settings, as HTML. Before the reveal, `panels` give nothing away."""
+    """A slide at some settings, as HTML. Before the reveal, `panels` give nothing away.
+
+    The `finding` has the figures that settle the question.
+    """
 
     panels: Sequence[str]
     question: Question
@@ -79,8 +82,8 @@ def panel(heading: str, *parts: str) -> str:
 
 
 def points(share: float) -> int:
-    """A share as the whole percentage that a slide prints."""
-    return int(f"{share:.0%}"[:-1])
+    """A share as the whole percentage that a slide prints. A half goes up, as it does by hand."""
+    return int(100 * share + 0.5 + 1e-9)
 
 
 def listed(parts: Sequence[str]) -> str:

@@ -76,22 +76,24 @@ def _strangers(found: Album) -> str:
     if not faces:
         return ""
     spared = sum(face.outcome == NONE for face in faces)
-    return (
-        f" One person is in no caption, and is left without a name in <b>{spared} of "
-        f"{counted(len(faces), 'photo')}</b>."
-    )
+    missed = len(faces) - spared
+    if missed:
+        return f" One person is in no caption, yet gets a name in {counted(missed, 'photo')}."
+    return " One person is in no caption, and is rightly left without a name."
 
 
 def _elimination_exercise(draw: int) -> Exercise:
     found = album(3, draw)
     face = found.faces[0][2]
+    first, second, third = (listed(list(map(_called, names))) for names in found.captions)
     reasons = (
         f"the {each.true} is also in photo {photo}"
         for each, photo in ((found.faces[0][1], 2), (found.faces[0][0], 3))
     )
     return Exercise(
-        "Use only photos 1 to 3, which slide 0.3 also shows. The person on the right of photo 1 is "
-        "in neither of the other two. How can you still know the name?",
+        f"Photo 1 names {first}. The person in its middle is also in photo 2, which names "
+        f"{second}. The person on its left is also in photo 3, which names {third}. Who is the "
+        "person on its right, who is in neither of those?",
         f"It is <b>the {face.true}</b>. Of the other two, {' and '.join(reasons)}, and a name fits "
         f"only one face of a photo. The method gives {face.chances[face.true]:.0%}, since the face "
         "could also be a stranger's.",
@@ -108,11 +110,15 @@ def _growing(draw: int, revealed: bool, count: int) -> View:
     )
     sure = [face for face in faces if face.is_decided]
     wrong = sum(face.outcome != face.true for face in sure)
+    some = "all" if len(sure) == len(faces) else f"{len(sure)} of the"
+    mistakes = f"wrong about {wrong} of them" if wrong else "right about each"
     finding = (
-        f"From {counted(count, 'photo')}, the method is at least {SURE:.0%} sure of <b>{len(sure)} "
-        f"of the {len(faces)}</b> faces, and wrong about {wrong or 'none'} of those."
+        f"From {counted(count, 'photo')}, the method knows <b>{len(found.known)} of the "
+        f"{len(names)}</b> people wherever they appear. "
+    ) + (
+        f"It is at least {SURE:.0%} sure of {some} {len(faces)} faces, and {mistakes}."
         if sure
-        else f"From {counted(count, 'photo')}, the method is not {SURE:.0%} sure of any face."
+        else f"It is not {SURE:.0%} sure of any face."
     )
     picture = scenes.photos(found, len(SHOTS), None, revealed)
     return View([picture], question, finding + _strangers(found), _elimination_exercise(draw))
@@ -134,6 +140,15 @@ def _stranger_exercise(draw: int) -> Exercise:
     )
 
 
+def _repeats(found: Album) -> str:
+    """Striking out "nobody" can break the rule of the slide before, which the class will notice."""
+    names = ([face.outcome for face in photo if face.outcome != NONE] for photo in found.faces)
+    photos = [f"photo {n}" for n, given in enumerate(names, 1) if len(set(given)) < len(given)]
+    if not photos:
+        return ""
+    return f" Every face must take a name, so two share one in {listed(photos)}."
+
+
 def _stranger(draw: int, revealed: bool, allow_none: bool) -> View:
     found, (photo, place) = album(len(SHOTS), draw), _STRANGER_AT
     found = found if allow_none else found.with_names()
@@ -145,6 +160,7 @@ def _stranger(draw: int, revealed: bool, allow_none: bool) -> View:
     )
     (absent,) = set(found.captions[photo]) - {each.true for each in found.faces[photo]}
     finding = f"This is a stranger, and the {absent} is not in the photo. {_verdict(face)}"
+    finding += _repeats(found)
     picture = scenes.photos(found, len(SHOTS), _STRANGER_AT, revealed)
     return View([picture], question, finding, _stranger_exercise(draw))
 
