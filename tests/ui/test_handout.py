@@ -147,7 +147,10 @@ def test_the_handout_has_every_slide_at_its_own_settings():
     assert "Round: 4 · Ambiguous items (p): 70%" in pages["2.1"]
     for place, page in zip(PLACES, changed, strict=False):
         found = view(str(place), CHANGED)
-        assert found.pictures() in page
+        assert place.slide.view(2, False, *place.values(CHANGED)).pictures() in page
+        for revealed in (found.pictures(), found.finding):
+            assert revealed not in page
+            assert revealed in changed[-1]
         assert found.exercise.task in page
         assert found.exercise.answer not in page
         assert found.exercise.answer in changed[-1]
@@ -158,11 +161,29 @@ def test_only_the_speaker_gets_the_notes_and_nothing_is_left_unrendered():
     students, speaker = handout.html({}), handout.html({"notes": "true"})
     assert "Notes for the speaker" not in students
     assert speaker.count("Notes for the speaker") == len(PLACES)
+    assert view("0.1", {}).finding in speaker.split("<article")[1]
     body = speaker.split("</style>")[1]
     assert not re.search(r"\$|\*\*|\\[a-z]|<mi>&<|<script", body)
     assert not re.search(r'(href|src)="(?!#|data:)', speaker)
 
 
+def test_the_handout_has_only_the_chosen_slides():
+    page = handout.html({"slides": "6.2-0.3-9.9"})
+    for mark in ('id="slide-', 'href="#slide-', "<dt>"):
+        assert re.findall(rf"{mark}([\d.]+)", page) == ["0.3", "6.2"]
+    assert "When it fails" not in page
+
+
 def test_an_address_cannot_put_its_own_text_into_the_handout():
-    names = ("lesson", "part", "draw", "notes", "p", "4.1.method", "0.3.nobody", "3.1.lambda")
+    names = (
+        "slides",
+        "lesson",
+        "part",
+        "draw",
+        "notes",
+        "p",
+        "4.1.method",
+        "0.3.nobody",
+        "3.1.lambda",
+    )
     assert handout.html(dict.fromkeys(names, "<script>")) == handout.html({})

@@ -96,6 +96,18 @@ def test_next_reveals_and_moves_on_and_every_slide_keeps_its_settings(boards):
     assert boards[-1] == first
 
 
+def test_a_lecture_of_some_slides_skips_the_others(boards):
+    app = opened(lesson=1, slides="6.2-0.3-nine", reveal="true")
+    chosen = {"slides": "0.3-6.2"}
+    press(app, "Next")
+    assert address(app) == {"lesson": "6", "part": "2"} | chosen
+    press(app, "Back")
+    assert address(app) == {"lesson": "0", "part": "3", "reveal": "true"} | chosen
+    for _ in range(2):
+        press(app, "Back")
+        assert address(app) == {"lesson": "0", "part": "3"} | chosen
+
+
 def test_the_lecture_stops_at_both_ends(boards):
     for query, button in (
         ({"lesson": "0"}, "Back"),

@@ -1,10 +1,11 @@
 """The lessons in order, and what an address says about them.
 
 An address holds a whole lecture. The settings of the slide that is shown have their plain names,
-such as `p`. Those of any other slide follow its number, as in `2.1.p`.
+such as `p`. Those of any other slide follow its number, as in `2.1.p`. A lecture of
+only some slides lists their numbers in `slides`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +25,7 @@ LESSONS: Sequence[tuple[str, Sequence[Slide]]] = (
     ("The default, auto", auto.SLIDES),
     ("Crowds", crowds.SLIDES),
 )
+SLIDES = "slides"
 DRAW = Count("draw", "Draw again", "New simulated data and a new start.", 1, range(1, 1000))
 
 
@@ -64,7 +66,7 @@ PLACES = [
     for lesson, (_, slides) in enumerate(LESSONS)
     for part in range(1, len(slides) + 1)
 ]
-NAMES = {"lesson", "part", REVEAL.name, DRAW.name} | {
+NAMES = {"lesson", "part", SLIDES, REVEAL.name, DRAW.name} | {
     prefix + control.name
     for place in PLACES
     for control in place.slide.controls
@@ -72,9 +74,27 @@ NAMES = {"lesson", "part", REVEAL.name, DRAW.name} | {
 }
 
 
+def chosen(query: Query) -> list[Place]:
+    """The slides that an address lists, in the order of the course."""
+    numbers = query.get(SLIDES, "").split("-")
+    return [place for place in PLACES if str(place) in numbers]
+
+
+def written(places: Collection[Place]) -> str | None:
+    return "-".join(str(place) for place in PLACES if place in places) or None
+
+
+def lecture(query: Query) -> list[Place]:
+    """The slides to give: those that were chosen, or else all."""
+    return chosen(query) or PLACES
+
+
 def lecture_at(shown: Place, query: Query) -> dict[str, str]:
     """The address of the same lecture at this slide, before its reveal."""
-    found = {DRAW.name: DRAW.written(DRAW.read(query.get(DRAW.name)))}
+    found = {
+        DRAW.name: DRAW.written(DRAW.read(query.get(DRAW.name))),
+        SLIDES: written(chosen(query)),
+    }
     for place in sorted(PLACES, key=lambda place: place != shown):
         for control, value in zip(place.slide.controls, place.values(query), strict=True):
             found[f"{place}." * (place != shown) + control.name] = control.written(value)

@@ -6,15 +6,15 @@ from pathlib import Path
 from latex2mathml.converter import convert
 
 from pll_core import __version__
-from pll_core.ui.learn.course import DRAW, LESSONS, PLACES, Place, Query
+from pll_core.ui.learn.course import DRAW, LESSONS, Place, Query, lecture
 from pll_core.ui.learn.slide import View
 
 _TITLE = "Learning from partial labels"
 _PREFACE = (
     "<p>A caption names the people in a photo, and a crowd gives an item several labels, but "
     "neither says which label is the true one. This course shows how a program finds it, how sure "
-    "it can be, and when it fails.</p><p>Each page has a question to predict, the pictures that "
-    'settle it, and an exercise. The <a href="#answers">answers</a> are at the end.</p>'
+    "it can be, and when it fails.</p><p>Each page has a question to predict and an exercise. The "
+    '<a href="#answers">answers</a> are at the end.</p>'
 )
 _STYLES = [Path(__file__).with_name(name) for name in ("board.css", "handout.css")]
 
@@ -35,7 +35,16 @@ def _heading(place: Place) -> str:
     return f"<span>{place} · {LESSONS[place.lesson][0]}</span>{place.slide.title}"
 
 
+def _pictures(view: View) -> str:
+    return f'<div class="pll-board">{view.pictures()}</div>'
+
+
+def _outcome(view: View) -> str:
+    return f'{_pictures(view)}<p class="finding">{view.finding}</p>'
+
+
 def _slide(place: Place, view: View, query: Query, *, notes: bool) -> str:
+    """A slide's page. Only the speaker's shows what the reveal brings."""
     slide, question = place.slide, view.question
     settings = " · ".join(
         f"{control.label}: {control.in_words(value)}"
@@ -50,18 +59,19 @@ def _slide(place: Place, view: View, query: Query, *, notes: bool) -> str:
     return (
         f'<article id="slide-{place}"><h2>{_heading(place)}</h2><p>{_marked_up(slide.intro)}</p>'
         f'<div class="predict"><b>Predict.</b> {question.text}{question.choices()}</div>'
-        f'<p class="settings">{settings}</p><div class="pll-board">{view.pictures()}</div>'
-        f'<p class="finding">{view.finding}</p><div class="formulas">{formulas}</div>'
+        f'<p class="settings">{settings}</p>{_outcome(view) if notes else _pictures(view)}'
+        f'<div class="formulas">{formulas}</div>'
         f'<p class="exercise"><b>Exercise {place}.</b> {view.exercise.task}</p>'
         + f"<aside><h3>Notes for the speaker</h3>{answer}{spoken}</aside>" * notes
         + "</article>"
     )
 
 
-def _answers(views: dict[Place, View]) -> str:
+def _answers(views: dict[Place, View], *, pictures: bool) -> str:
     entries = "".join(
         f"<div><dt>{place} · {place.slide.title}</dt>"
-        f"<dd><b>Prediction.</b> {view.question.answer}.</dd>"
+        f"<dd><b>Prediction.</b> {view.question.text} <b>{view.question.answer}.</b>"
+        f"{_outcome(view) if pictures else ''}</dd>"
         f"<dd><b>Exercise.</b> {view.exercise.answer}</dd></div>"
         for place, view in views.items()
     )
@@ -74,15 +84,19 @@ def _answers(views: dict[Place, View]) -> str:
 def html(query: Query) -> str:
     """The handout of the lecture that this address holds. With `notes=true` it is the speaker's."""
     draw, notes = DRAW.read(query.get(DRAW.name)), query.get("notes") == "true"
-    views = {place: place.slide.view(draw, True, *place.values(query)) for place in PLACES}
+    views, shown = (
+        {place: place.slide.view(draw, revealed, *place.values(query)) for place in lecture(query)}
+        for revealed in (True, notes)
+    )
     contents = "".join(
         f"<li><b>{title}</b>"
         + "".join(f'<a href="#slide-{p}">{p} {p.slide.title}</a>' for p in views if p.lesson == n)
         + "</li>"
         for n, (title, _) in enumerate(LESSONS)
+        if any(place.lesson == n for place in views)
     )
     style = "".join(file.read_text(encoding="utf-8") for file in _STYLES)
-    slides = "".join(_slide(place, view, query, notes=notes) for place, view in views.items())
+    slides = "".join(_slide(place, view, query, notes=notes) for place, view in shown.items())
     return (
         '<!doctype html><html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -91,5 +105,5 @@ def html(query: Query) -> str:
         f"{_TITLE}</h1>{_PREFACE}<nav><ul>{contents}</ul></nav>"
         f'<p class="settings">All data is simulated. The pictures and numbers were computed by PLL '
         f"Studio {__version__}, on draw {draw}, with the settings that each page gives.</p>"
-        f"{slides}{_answers(views)}</main></html>"
+        f"{slides}{_answers(views, pictures=not notes)}</main></html>"
     )

@@ -30,9 +30,35 @@ def _go(place: Place, *, revealed: bool = False) -> None:
 
 def _step(by: int) -> None:
     """Move by one step of the lecture, in which each slide comes before and after its reveal."""
-    now = 2 * PLACES.index(Place.of(_query())) + REVEAL.read(address.get(REVEAL.name))
-    index, revealed = divmod(min(max(now + by, 0), 2 * len(PLACES) - 1), 2)
-    _go(PLACES[index], revealed=bool(revealed))
+    shown, lecture = Place.of(_query()), course.lecture(_query())
+    places = [place for place in PLACES if place in lecture or place == shown]
+    now = 2 * places.index(shown) + REVEAL.read(address.get(REVEAL.name))
+    index, revealed = divmod(min(max(now + by, 0), 2 * len(places) - 1), 2)
+    _go(places[index], revealed=bool(revealed))
+
+
+def _start_of(lesson: int) -> Place:
+    parts = (place for place in course.lecture(_query()) if place.lesson == lesson)
+    return next(parts, Place(lesson, 1))
+
+
+def _slide_menu(shown: Place) -> None:
+    """The slide's number, which opens the choice of the lecture's slides."""
+    by_number = {str(place): place for place in PLACES}
+    tied = address.control(
+        course.SLIDES,
+        list(map(str, course.chosen(_query()))),
+        lambda numbers: course.written([by_number[number] for number in numbers]),
+    )
+    with st.popover(f"Slide {shown}", type="tertiary", key="slide-menu"):
+        st.container(width=520).pills(
+            "Choose the slides of your lecture. **Next**, **Back** and the handout skip the "
+            "others. With none chosen, the lecture has them all.",
+            by_number,
+            selection_mode="multi",
+            format_func=lambda number: f"{number} {by_number[number].slide.title}",
+            **tied,
+        )
 
 
 def _choose(
@@ -60,8 +86,9 @@ def _title_bar(place: Place) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="lessons"):
         st.title("Learn", width="content", anchor=False)
         titles = {number: f"{number} · {title}" for number, (title, _) in enumerate(LESSONS)}
-        _choose("lesson", titles, place.lesson, lambda lesson: Place(lesson, 1))
+        _choose("lesson", titles, place.lesson, _start_of)
         st.space("stretch")
+        _slide_menu(place)
         st.button("Back", key="step-back", on_click=_step, args=(-1,))
         meaning = "Reveals the answer, or else goes to the next slide. Page Down does the same."
         st.button("Next", key="step-next", help=meaning, type="primary", on_click=_step, args=(1,))
@@ -105,8 +132,8 @@ def _handout_links(place: Place) -> str:
         for label, route in files.items()
     )
     return (
-        '<div class="pll-handouts">A handout is one HTML file. It has every slide at the settings '
-        f"that you gave it, and exercises with their answers at the end.{links}</div>"
+        '<div class="pll-handouts">A handout is one HTML file. It has your slides at the '
+        f"settings that you gave them, and exercises with their answers at the end.{links}</div>"
     )
 
 

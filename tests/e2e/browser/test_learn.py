@@ -87,3 +87,27 @@ def test_a_clicker_gives_the_whole_lecture_and_its_handout_opens_offline(server,
     page.set_content((tmp_path / "handout.html").read_text("utf-8"))
     for words in ("Face: 3", "Votes to buy: 120", "After 120 more votes"):
         expect(page.get_by_text(words)).to_be_visible()
+
+
+def test_a_teacher_chooses_some_slides_and_bookmarks_them(server, page, new_page):
+    page.goto(f"{server.start().url}/learn?lesson=0&part=2&photos=4")
+    expect(page.locator(".pll-album > *")).to_have_count(6)
+    widths = page.locator(".pll-album > *").evaluate_all("all => all.map(f => f.clientWidth)")
+    assert max(widths) - min(widths) <= 3
+    page.get_by_role("button", name="Slide 0.2").click()
+    for name, listed in ("6.2 Vote or model?", "6.2"), ("0.2 Add photos", "0.2-6.2"):
+        page.get_by_text(name).click()
+        page.wait_for_url(f"**slides={listed}*")
+
+    later = new_page()
+    later.goto(page.url)
+    see(later, "To how many can the method put a face?")
+    later.keyboard.press("PageDown")
+    see(later, "From 4 photos")
+    later.keyboard.press("PageDown")
+    see(later, "Slide 6.2")
+    later.get_by_role("button", name="Handout").click()
+    with later.expect_download() as download:
+        later.get_by_role("button", name="Handout for students").click()
+    handout = download.value.path().read_text("utf-8")
+    assert re.findall(r'id="slide-(.*?)"', handout) == ["0.2", "6.2"]
