@@ -98,6 +98,33 @@ def random_choice(options: Mask, rng: np.random.Generator) -> Indices:
     return chosen
 
 
+class ScoreLoss:
+    """How badly weighted scores predict the annotations, per item, and its gradient in the weights.
+
+    That is  -sum_i log sum_c softmax(base + sum_k w_k scores_k)_ic exp(evidence_ic),  with a wide
+    normal prior on sum(w), which keeps separable or tiny sets finite. `scores` is models x items x
+    classes, and `evidence` the items x classes log-likelihood of the annotations.
+    """
+
+    def __init__(self, scores: Matrix, evidence: Matrix, base: Vector | None = None) -> None:
+        stride = -(-len(evidence) // _MAX_ROWS)
+        self._known, self._base = np.ascontiguousarray(evidence[::stride].T), base
+        flat = np.array(scores[:, ::stride].transpose(0, 2, 1), dtype=float, order="C")
+        self._flat = flat.reshape(len(scores), -1)
+        self.n_items = self._known.shape[1]
+
+    def __call__(self, weights: Vector) -> tuple[float, Vector]:
+        logits = np.einsum("k,kj->j", weights, self._flat).reshape(self._known.shape)
+        if self._base is not None:
+            logits += self._base[:, None]
+        posterior, joint = _softmax_columns(logits + self._known)
+        prior, total = _softmax_columns(logits)
+        excess = weights.sum() / _WEIGHT_SD
+        value = (total - joint).sum() + excess**2 / 2
+        gradient = np.einsum("kj,j->k", self._flat, (prior - posterior).ravel())
+        return value / self.n_items, (gradient + excess / _WEIGHT_SD) / self.n_items
+
+
 def fit_score_weights(
     scores: Matrix,
     evidence: Matrix,
@@ -106,30 +133,8 @@ def fit_score_weights(
     base: Vector | None = None,
     steps: int = 10,
 ) -> tuple[Vector, float]:
-    """Weights w >= 0 under which the scores best predict the annotations.
-
-    Maximises  sum_i log sum_c softmax(base + sum_k w_k scores_k)_ic exp(evidence_ic)  under a wide
-    normal prior on sum(w), which keeps separable or tiny sets finite. `scores` is models x items x
-    classes, and `evidence` the items x classes log-likelihood of the annotations. Returns the
-    weights and the log-likelihood that they gain over w = 0.
-    """
-    stride = -(-len(evidence) // _MAX_ROWS)
-    known = np.ascontiguousarray(evidence[::stride].T)
-    flat = np.array(scores[:, ::stride].transpose(0, 2, 1), dtype=float, order="C")
-    flat = flat.reshape(len(scores), -1)
-    n_items = known.shape[1]
-
-    def loss(weights: Vector) -> tuple[float, Vector]:
-        logits = np.einsum("k,kj->j", weights, flat).reshape(known.shape)
-        if base is not None:
-            logits += base[:, None]
-        posterior, joint = _softmax_columns(logits + known)
-        prior, total = _softmax_columns(logits)
-        excess = weights.sum() / _WEIGHT_SD
-        value = (total - joint).sum() + excess**2 / 2
-        gradient = np.einsum("kj,j->k", flat, (prior - posterior).ravel()) + excess / _WEIGHT_SD
-        return value / n_items, gradient / n_items
-
+    """Weights w >= 0 that lower the `ScoreLoss`, and the log-likelihood that they gain over 0."""
+    loss = ScoreLoss(scores, evidence, base)
     found = minimize(
         loss,
         np.full(len(scores), 3 / len(scores)) if start is None else start,
@@ -138,4 +143,4 @@ def fit_score_weights(
         bounds=[(0, None)] * len(scores),
         options={"maxiter": steps, "ftol": 1e-5},
     )
-    return found.x, float((loss(np.zeros(len(scores)))[0] - found.fun) * n_items)
+    return found.x, float((loss(np.zeros(len(scores)))[0] - found.fun) * loss.n_items)

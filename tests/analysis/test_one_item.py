@@ -52,18 +52,27 @@ def unannotated(dataset, rows):
 def test_removing_the_top_supporters_lowers_the_score_far_more_than_random_items(
     result, attribution
 ):
-    """Each fit tunes its own sharpness, so a score is taken in units of that fit's spread."""
     rng, drops = np.random.default_rng(0), []
-    for row in rng.choice(160, 10, replace=False):
+    for row in rng.choice(160, 6, replace=False):
         label = result.fit.labels[row]
-        supporters = top_influencers(attribution, row, [label], 25)[0].supporters.rows
-        at_random = rng.choice(np.delete(np.arange(160), row), 25, replace=False)
-        refits = [disambiguate(unannotated(result.dataset, g)) for g in (supporters, at_random)]
-        before, *after = (r.influence[row, label] / r.influence.std() for r in (result, *refits))
-        drops.append(before - np.array(after))
-    top, random = np.transpose(drops)
-    assert (top > random).sum() >= 8
-    assert top.mean() > 2 * np.abs(random).mean()
+        found = top_influencers(attribution, row, [label], 8)[0]
+        at_random = rng.choice(np.delete(np.arange(160), row), 8, replace=False)
+        refits = [
+            disambiguate(unannotated(result.dataset, gone))
+            for gone in (found.supporters.rows, at_random, found.opponents.rows)
+        ]
+        drops.append([result.influence[row, label] - r.influence[row, label] for r in refits])
+    supporters, random, opponents = np.transpose(drops)
+    assert (supporters > random).all()
+    assert supporters.mean() > 4 * np.abs(random).mean()
+    assert opponents.mean() < 0
+
+
+def test_fits_that_lack_a_few_items_are_about_as_sharp_as_each_other(result):
+    rng = np.random.default_rng(0)
+    fits = [disambiguate(unannotated(result.dataset, rng.permutation(160)[:8])) for _ in range(12)]
+    spreads = [fit.influence[fit.dataset.annotated].std() for fit in fits]
+    assert max(spreads) < 1.35 * min(spreads)
 
 
 def test_influencers_and_influenced_items_are_the_extremes_of_the_attribution(result, attribution):
@@ -100,8 +109,9 @@ def test_the_history_runs_from_the_candidates_to_the_reported_distribution(resul
     assert len(traced.shares) == len(traced.rounds) + 2 > 3
     assert len(plain.shares) == 2
     votes = result.dataset.votes[3]
-    for found in (traced, plain):
-        assert_allclose(found.shares[0], votes / votes.sum(), atol=0.05)
+    start = votes if result.dataset.answers is None else votes + 0.1 / len(votes)
+    for found, first in ((traced, start), (plain, votes)):
+        assert_allclose(found.shares[0], first / first.sum(), atol=1e-3)
         assert_allclose(found.shares[-1], result.distributions[3])
     assert (
         probability_history(disambiguate(unannotated(result.dataset, [3]), "majority"), 3) is None

@@ -28,6 +28,8 @@ DAMPING = 0.25  # the share of its old distribution that an item keeps
 DISTRACTOR_WEIGHT = 0.55  # γ in ((1 - ρ) / ρ)^γ, for a label that is a false candidate at rate ρ
 SET_SHARPNESS = 0.7  # scales the model weights, which shared false candidates inflate
 WEIGHT_STEPS = 5  # of L-BFGS on the model weights, each round; the weights carry over
+WEIGHT_SPREAD = 4.0  # the prior's standard deviation of a model's weight about the others'
+FREE_ROUNDS, VOTE_STEP = 2, 0.15  # on votes, that of its change in each round after so many
 WEIGHT_CELLS, MIN_WEIGHT_ROWS = 70_000, 1000  # items x labels, and items, to fit those weights on
 FREQUENCY_STEPS = 4  # of iterative scaling toward the votes' label frequencies, each round
 CROWD_BIAS = 0.35  # how far, in log share, crowds over- or under-use a label; music, labelme
@@ -52,6 +54,10 @@ PRIOR_UNEXPLAINED = 0.5  # the most of its variance within labels that the latte
 WEAK_AGREEMENT, MIN_TRUST = 0.2, 0.02  # weaker features keep max(agreement, MIN_TRUST) of a fit
 CHECK_MIN_ITEMS, CHECK_MAX_ITEMS = 200, 2400  # ambiguous items that it needs; items that it uses
 CHECK_LANDMARKS, CHECK_ROUNDS = 200, 4  # of the fit on each half
+
+# The second opinion that calibrates PLL-IF and PL-LE. It has CHECK_LANDMARKS.
+OPINION_MIN_ITEMS, OPINION_MAX_ITEMS = 50, 10_000  # ambiguous items that it needs; items it uses
+OPINION_ROUNDS, OPINION_POWERS = 6, (0.1, 10.0)  # of its fit; the range of the power
 
 # Updates after decisions.
 MAX_CHANGED = 0.02  # the share of the items whose fixed label may change between two full fits

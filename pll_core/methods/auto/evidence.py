@@ -11,11 +11,12 @@ from scipy.special import expit
 
 from pll_core.methods.auto import defaults
 from pll_core.methods.auto.loo_ridge import weighted
+from pll_core.methods.auto.model_weights import fit_model_weights
 from pll_core.methods.auto.votes_beside_sets import vote_log_odds
 from pll_core.methods.base.problem import Problem
 from pll_core.numerics.distinct_matching import Groups
 from pll_core.numerics.probability import (
-    fit_score_weights,
+    ScoreLoss,
     log_frequencies,
     mean_per_weight,
     normalised,
@@ -35,7 +36,8 @@ class Mixture:
     """An item's log-odds before its annotations: `weights` @ scores + `offset`.
 
     `base` weighs the log frequencies, and `prior` the problem's prior. Where an item may be none of
-    its candidates, `rates` are those of `NoneEvidence`, and `fits` counts its rounds.
+    its candidates, `rates` are those of `NoneEvidence`. `fits` counts the rounds so far, where
+    the evidence needs that.
     """
 
     weights: Vector
@@ -158,13 +160,21 @@ class _Evidence:
     def fit_weights(
         self, scores: Matrix, evidence: Matrix, start: Vector, last: Mixture, base: Vector | None
     ) -> tuple[Vector, float]:
-        """The weights of `scores`, and that of the problem's prior, that best predict the block."""
+        """The weights of `scores`, and that of the problem's prior, that best predict the block.
+
+        The last of `scores` are those of the models in `last`. On votes, sharper scores make the
+        annotators look worse, which asks for sharper scores again. Their steps are therefore held
+        short, once the first rounds have found the weights.
+        """
         rows, prior = sample_rows(*evidence.shape), self.problem.prior
         stacked = scores[:, rows]
         if prior is not None:
             stacked, start = np.concatenate([stacked, prior[None, rows]]), np.r_[start, last.prior]
-        known = self.masked(evidence)[rows]
-        found = fit_score_weights(stacked, known, start, base=base, steps=defaults.WEIGHT_STEPS)[0]
+        models = np.zeros(len(start), bool)
+        models[len(scores) - len(last.weights) : len(scores)] = True
+        held = self.votes and last.fits >= defaults.FREE_ROUNDS
+        loss = ScoreLoss(stacked, self.masked(evidence)[rows], base)
+        found = fit_model_weights(loss, start, models, defaults.VOTE_STEP if held else np.inf)
         return (found, 0.0) if prior is None else (found[:-1], float(found[-1]))
 
 
@@ -251,7 +261,7 @@ class VoteEvidence(_Evidence):
         chances, scale = softmax(logits), np.ones(logits.shape[1])
         for _ in range(defaults.FREQUENCY_STEPS):
             scale = totals["frequencies"] / np.maximum(mean_per_weight(chances, scale), 1e-300)
-        return Mixture(weights, last.offset + np.log(scale), prior=prior)
+        return Mixture(weights, last.offset + np.log(scale), prior=prior, fits=last.fits + 1)
 
 
 Evidence = SetEvidence | VoteEvidence
