@@ -23,6 +23,7 @@ from pll_core.benchmarks.plan import Plan
 from pll_core.benchmarks.ranking_agreement import agreement
 from pll_core.benchmarks.scale import suite as scale
 from pll_core.benchmarks.waits.suite import waits
+from pll_core.benchmarks.what_if import agreement_with_runs
 from pll_core.data.dataset import Dataset
 from pll_core.readers.load import load
 from pll_core.runtime.errors import InputError
@@ -148,6 +149,8 @@ def _run(
         yield from (
             more_votes.replays(name, dataset, plan.seed, cache) if single and not simulate else ()
         )
+    elif plan.suite == "what-if":
+        yield from () if simulate else [agreement_with_runs(name, dataset, plan.seed)]
     elif plan.suite == "none":
         yield from missing_labels.gains(name, dataset, plan.seed, cache) if on_sets else ()
     elif plan.suite == "departures":

@@ -22,6 +22,7 @@ _SUITES = (
     "findings",
     "archive",
     "none",
+    "what-if",
 )
 _SCALE_PARTS = ("sets", "votes", "labels", "crowdlab", "published", "reading")
 _WAITS_PARTS = ("labels", "cached", "memory", "map")

@@ -18,6 +18,7 @@ from pll_core.analysis.explain.item import (
 )
 from pll_core.analysis.explain.voters import Voters
 from pll_core.analysis.explain.what_if import WhatIf
+from pll_core.benchmarks import what_if as what_if_benchmark
 from pll_core.data.answers import ANONYMOUS, Answers
 from pll_core.data.dataset import Dataset
 from pll_core.inference import pipeline
@@ -169,6 +170,14 @@ def test_a_what_if_that_needs_a_full_fit_is_compared_with_a_full_fit():
     after = disambiguate(data.with_reviewed({"i0": "c1", "i9": "c2"}))
     agrees(outcome, disambiguate(reviewed), after, 9)
     assert len(outcome.rows)
+    assert not outcome.estimated
+
+
+def test_the_benchmark_of_what_if_counts_against_real_runs(monkeypatch):
+    monkeypatch.setattr(what_if_benchmark, "QUESTIONS", 5)
+    row = what_if_benchmark.agreement_with_runs("blobs", DATA["sets"](), 0)
+    assert row["of those, real"] <= min(row["changes foreseen"], row["all real changes"])
+    assert row["correlation of shifts"] > 0.6
 
 
 def test_what_if_on_auto_follows_a_run_from_the_start():
@@ -178,6 +187,7 @@ def test_what_if_on_auto_follows_a_run_from_the_start():
     for row, label in surprises(run, 4):
         outcome = what_if.outcome(run, row, label)
         after = disambiguate(dataset.with_reviewed({dataset.items[row]: label}))
+        assert outcome.estimated
         predicted += list(outcome.becomes - outcome.was)
         real += list(after.distributions[outcome.rows, outcome.after] - outcome.was)
     assert np.corrcoef(predicted, real)[0, 1] > 0.6

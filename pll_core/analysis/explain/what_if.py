@@ -23,6 +23,7 @@ class Outcome:
 
     Each array has one entry per item, and the first `changed` are the changes, the largest first.
     `before` and `after` index `names`; `was` and `becomes` are the probability of `after`.
+    `estimated` says that the fit was only updated, so that a new run may come out otherwise.
     """
 
     names: tuple[str, ...]
@@ -32,6 +33,7 @@ class Outcome:
     after: Indices
     was: Vector
     becomes: Vector
+    estimated: bool
 
 
 class WhatIf:
@@ -85,4 +87,5 @@ def _compared(without: Result, with_label: Result, row: int) -> Outcome:
         after[rows],
         was[rows],
         becomes[rows],
+        "updated" in with_label.fit.model,
     )

@@ -35,8 +35,8 @@ def show(runs: list[ShownRun], row: int) -> None:
     labels = [*likely.tolist(), *np.setdiff1d(np.arange(len(names)), likely).tolist()]
     section(
         "What if it were another label?",
-        "Refits the run twice, with and without this item settled on the label, and compares the "
-        "two. The project does not change.",
+        "Compares the run with and without this item settled on the label. The project does not "
+        "change.",
     )
     options = [names[label] for label in labels]
     rival = options[int(labels[0] == result.fit.labels[row])]
@@ -97,3 +97,8 @@ def _report(dataset: Dataset, outcome: Outcome) -> None:
     if shifted:
         text.faint("These would keep their labels, but gain or lose the most probability.")
         st.html(tiles.strip(dataset, map(line, shifted), roomy=True))
+    if outcome.estimated:
+        text.faint(
+            "This is an estimate, made by the quick update that follows a decision. A new run also "
+            "tunes the model again, and may change other labels that are close to a tie."
+        )
