@@ -11,6 +11,7 @@ from pll_core.inference.canonical_order import item_order, name_order, renumbere
 from pll_core.inference.label_weights import weight_vector
 from pll_core.inference.result import Recipe
 from pll_core.inference.sparse_problem import sorted_entries
+from pll_core.methods.auto.second_opinion import calibrated
 from pll_core.methods.auto.weak_features import shrink_if_features_weak
 from pll_core.methods.base.method import Method
 from pll_core.methods.base.problem import Fit, FitCache
@@ -86,7 +87,9 @@ class Fitting:
         weights = weights_of(recipe, self._labels)
         problem = replace(problem, cache=self.cache, prior=prior, label_weights=weights)
         problem = problem.take(self.rows)
-        fit = shrink_if_features_weak(problem, method.fit(problem, recipe.seed, progress))
+        fit = method.fit(problem, recipe.seed, progress)
+        fit = calibrated(problem, fit) if method.needs_calibration else fit
+        fit = shrink_if_features_weak(problem, fit)
         fit.notes.extend(notes)
         return fit
 

@@ -35,6 +35,7 @@ class Method(ABC):
     uses_votes: ClassVar[bool] = False
     uses_prior: ClassVar[bool] = False  # whether it weighs `Problem.prior`
     allows_none: ClassVar[bool] = False  # whether it can answer `Problem.none`, on candidate sets
+    needs_calibration: ClassVar[bool] = False  # whether a run tempers its distributions
     can_update: ClassVar[bool] = False  # whether it implements `update`
     leaves_one_out: ClassVar[bool] = False  # whether an item's influence excludes the item itself
     influence_is_feature_prior: ClassVar[bool] = False  # if it is log-odds that votes can update

@@ -34,6 +34,7 @@ class PlLe(Method):
     name = "pl-le"
     title = "PL-LE (label enhancement)"
     summary = "Turns candidate sets into graded labels using neighbours, then fits a regression."
+    needs_calibration = True
     influence_meaning = (
         "The regression's score for each label. PL-LE does not leave the item out, "
         "so the score includes the item's own candidates."

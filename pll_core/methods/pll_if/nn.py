@@ -54,7 +54,7 @@ class PllIfNn(Method):
     name = "pll-if-nn"
     title = "PLL-IF with a neural network"
     summary = "Trains the paper's network and relabels each item by its influence. The slowest."
-    leaves_one_out = True
+    leaves_one_out = needs_calibration = True
     influence_meaning = (
         "How strongly the other items push this one toward each label, in log-odds, "
         "as seen from the network's first layer."

@@ -47,7 +47,7 @@ class PllIfSvm(Method):
     name = "pll-if-svm"
     title = "PLL-IF with an SVM"
     summary = "Fits a support vector machine, then relabels each item by its influence on it."
-    leaves_one_out = True
+    leaves_one_out = needs_calibration = True
     influence_meaning = (
         "The SVM's score for each label once the item's own pull is taken out. "
         "Above zero speaks for the label."
