@@ -268,7 +268,7 @@ def test_records_in_a_cell_or_in_blocks_of_lines_are_not_taken_for_votes(write):
 def test_a_field_that_the_cells_lack_is_refused_beside_repeating_ids(write):
     rows = ({"id": i, "user": who, "given": {"tree": {v: "1"}}} for i, who, v in named(votes()[1]))
     path = write("a.jsonl", "\n".join(map(json.dumps, rows)))
-    with pytest.raises(InputError, match="given.oak"):
+    with pytest.raises(InputError, match=r"given\.oak"):
         read(path, columns={"item": "id", "annotator": "user", "label": "given.tree"})
 
 
