@@ -28,10 +28,11 @@ def agreement_with_runs(name: str, dataset: Dataset, seed: int) -> Row:
         becomes = outcome.becomes, real.distributions[outcome.rows, outcome.after]
         shifts.append(np.array(becomes) - outcome.was)
     listed = np.hstack(shifts)
+    correlation = np.ravel(np.corrcoef(listed))[1] if listed.shape[1] > 1 else np.nan
     return {
         "set": name,
         "changes foreseen": int(counts[0]),
         "of those, real": int(counts[1]),
         "all real changes": int(counts[2]),
-        "correlation of shifts": float(np.corrcoef(listed)[0, 1]) if listed.shape[1] > 1 else None,
+        "correlation of shifts": float(correlation),
     }
