@@ -163,8 +163,8 @@ class _Evidence:
         """The weights of `scores`, and that of the problem's prior, that best predict the block.
 
         The last of `scores` are those of the models in `last`. On votes, sharper scores make the
-        annotators look worse, which asks for sharper scores again. Their steps are therefore held
-        short, once the first rounds have found the weights.
+        annotators look worse, which asks for sharper scores again. Once the first rounds have found
+        the weights, their steps are therefore held short, the more so the fewer the items.
         """
         rows, prior = sample_rows(*evidence.shape), self.problem.prior
         stacked = scores[:, rows]
@@ -174,7 +174,8 @@ class _Evidence:
         models[len(scores) - len(last.weights) : len(scores)] = True
         held = self.votes and last.fits >= defaults.FREE_ROUNDS
         loss = ScoreLoss(stacked, self.masked(evidence)[rows], base)
-        found = fit_model_weights(loss, start, models, defaults.VOTE_STEP if held else np.inf)
+        step = defaults.VOTE_STEP * loss.n_items if held else np.inf
+        found = fit_model_weights(loss, start, models, step)
         return (found, 0.0) if prior is None else (found[:-1], float(found[-1]))
 
 
