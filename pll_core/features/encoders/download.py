@@ -3,7 +3,6 @@
 import logging
 import os
 import threading
-from contextlib import suppress
 from pathlib import Path
 
 from pll_core.runtime.progress import Progress
@@ -103,7 +102,6 @@ def download(name: str, kind: str, progress: Progress) -> Path:
 
 def _fetch_files(name: str, kind: str) -> None:
     from huggingface_hub import constants, get_session, hf_hub_download, hf_hub_url
-    from huggingface_hub.errors import RemoteEntryNotFoundError
 
     # Any answer will do. Without one the client would retry for minutes.
     get_session().head(hf_hub_url(name, _CONFIG), timeout=constants.HF_HUB_ETAG_TIMEOUT)
@@ -111,12 +109,25 @@ def _fetch_files(name: str, kind: str) -> None:
         _log.warning("Downloading %s from Hugging Face, once. HF_HUB_OFFLINE=1 forbids this.", name)
     hf_hub_download(name, _CONFIG)
     for file in _SETTINGS.get(kind, ()):
-        with suppress(RemoteEntryNotFoundError):
-            hf_hub_download(name, file)
+        _fetch_if_there(name, file)
     for file in _WEIGHTS:  # last, so that a model with weights has its settings too
-        with suppress(RemoteEntryNotFoundError):
-            hf_hub_download(name, file)
+        if _fetch_if_there(name, file):
             return
+
+
+def _fetch_if_there(name: str, file: str) -> bool:
+    """A mirror says 404 without the hub's error header, which the client takes for no network."""
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
+
+    try:
+        hf_hub_download(name, file)
+    except EntryNotFoundError as error:
+        answer = error if isinstance(error, HfHubHTTPError) else error.__cause__
+        if isinstance(answer, HfHubHTTPError) and answer.response.status_code == 404:
+            return False
+        raise
+    return True
 
 
 def unavailable(name: str, error: Exception) -> EncoderUnavailableError:

@@ -30,10 +30,11 @@ class Hub(BaseHTTPRequestHandler):
         content = b"[]" if "/tree/" in self.path else self.server.files.get(name)
         code = 404 if content is None else 403 if name in self.server.broken else 200
         self.send_response(code)
-        if code == 404:
+        if code == 404 and name != "tokenizer.json":  # a mirror sends no such header
             self.send_header("X-Error-Code", "EntryNotFound")
         content = content if code == 200 else b""
-        self.send_header("X-Repo-Commit", "a" * 40)
+        if name != "tokenizer.json":
+            self.send_header("X-Repo-Commit", "a" * 40)
         self.send_header("ETag", hashlib.sha256(content).hexdigest())
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()
