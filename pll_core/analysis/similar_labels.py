@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import dropwhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +13,10 @@ from scipy import sparse
 from pll_core.data.answers import ANONYMOUS
 from pll_core.data.dataset import Dataset
 from pll_core.data.outcomes import OUTCOMES
-from pll_core.readers.captions.directory import Directory
-from pll_core.readers.captions.vocabulary import RELATIVES, TITLES
-from pll_core.readers.captions.words import key_of
+from pll_core.readers.captions.directory import Directory, name_parts
+from pll_core.readers.captions.given_names import FULL_FORMS, MENS_NAMES
+from pll_core.readers.captions.vocabulary import RELATIVES, TITLES, WIVES_TITLES
+from pll_core.readers.captions.words import given_name_first, key_of
 from pll_core.runtime.errors import counted
 
 _MIN_LETTERS, _MAX_LETTERS = 4, 40  # of a word in which a typing slip is looked for
@@ -43,6 +45,9 @@ def similar_labels(dataset: Dataset) -> list[Suggestion]:
     labels, uses = dataset.labels, dataset.vote_matrix.sum(axis=0).tolist()
     captions = _captions_of_names(dataset)
     found = {(a, b): reason for a, b, reason in (_shorter_names(labels) if captions else ())}
+    for a, b in _same_ends(labels) if captions else ():
+        if (b, a) not in found:
+            found.setdefault((a, b), "It has the same surname, and a form of the same first name.")
     for a, b, reason in (
         *_spelled_alike(labels, uses, people=bool(captions)),
         *_used_alike(dataset),
@@ -132,10 +137,31 @@ def _shorter_names(labels: tuple[str, ...]) -> Iterator[tuple[int, int, str]]:
         key = key_of(label)
         bare = key[1:] if len(key) > 1 and (key[0] in TITLES or key[0] in RELATIVES) else key
         fuller = directory.shortened_to(bare)
-        if len(fuller) <= _MAX_FULLER:
+        if len(fuller) <= _MAX_FULLER and not _is_husbands(key):
             others = f" It also fits {counted(len(fuller) - 1, 'other name')}." * (len(fuller) > 1)
             for name in sorted(fuller - {label}):
                 yield column, number[name], f"It may be a shorter form of that name.{others}"
+
+
+def _is_husbands(key: tuple[str, ...]) -> bool:
+    """Whether this is a name such as "Mrs Robert Lee"."""
+    return len(key) > 2 and key[0] in WIVES_TITLES and key[1] in MENS_NAMES
+
+
+def _same_ends(labels: tuple[str, ...]) -> Iterator[tuple[int, int]]:
+    """Full names such as "Dr Bob Lee" and "Lee, Robert E.", each with the longest of its kind."""
+
+    def ends(label: str) -> str:
+        key = key_of(given_name_first(label))
+        if _is_husbands(key):
+            return ""
+        given, _, surname = name_parts(tuple(dropwhile(TITLES.__contains__, key)) or ("",))
+        return f"{FULL_FORMS.get(given[0], given[0])} {surname[-1]}" if given else ""
+
+    for members in _groups(enumerate(map(ends, labels))):
+        longest = max(members, key=lambda label: (len(labels[label]), label))
+        if len(members) <= _MAX_FULLER:
+            yield from ((other, longest) for other in members - {longest})
 
 
 def _used_alike(dataset: Dataset) -> Iterator[tuple[int, int, str]]:

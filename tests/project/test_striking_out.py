@@ -111,6 +111,7 @@ def test_the_command_lists_finds_and_strikes_out(album, capfd):
 def test_shorter_and_misspelled_names_are_suggested_but_not_within_a_caption():
     captions = [["Ann Lee"], ["Mrs Lee"], ["Bo T. Diaz"], ["Bo Diaz"], ["Bo Diaz"]]
     captions += [["Cy Okafor"], ["Cy Okafur"], ["Maria Novak", "Mario Novak"], ["Aunt Ann"]]
+    captions += [["Bob Ray"], ["Ray, Robert E."], ["Mrs Robert Ray"]]
     photos = [
         Photo(str(n), (9, 9), mentions=tuple(map(Mention, own))) for n, own in enumerate(captions)
     ]
@@ -121,6 +122,7 @@ def test_shorter_and_misspelled_names_are_suggested_but_not_within_a_caption():
         ("Aunt Ann", "Ann Lee"),
         ("Bo Diaz", "Bo T. Diaz"),
         ("Cy Okafur", "Cy Okafor"),
+        ("Bob Ray", "Ray, Robert E."),
     }
 
 

@@ -3,7 +3,15 @@
 from collections.abc import Iterable, Iterator
 
 from pll_core.readers.captions.vocabulary import PARTICLES, RANKS, SUFFIXES, TITLES
-from pll_core.readers.captions.words import Caption, Key, Span, is_initial, key_of, plain
+from pll_core.readers.captions.words import (
+    Caption,
+    Key,
+    Span,
+    given_name_first,
+    is_initial,
+    key_of,
+    plain,
+)
 
 _MAX_WORDS = 12
 
@@ -20,19 +28,18 @@ class Directory:
         self._middles: dict[str, Key] = {}
         for name, aliases in people:
             for written in (name, *aliases):
-                self._add(name, key_of(written))
-                surname, comma, given = written.partition(",")
-                if comma and not SUFFIXES.issuperset(key_of(given)):
-                    self._add(name, key_of(given) + key_of(surname))
+                self._add(name, key := key_of(given_name_first(written)), shortened=True)
+                if key != key_of(written):
+                    self._add(name, key_of(written), shortened=False)
 
-    def _add(self, name: str, key: Key) -> None:
+    def _add(self, name: str, key: Key, *, shortened: bool) -> None:
         if not key:
             return
         self._whole.setdefault(key, set()).add(name)
         bare = key
         while len(bare) > 1 and bare[0] in TITLES:
             bare = bare[1:]
-        forms = {bare, *_short_forms(bare)} - {key}
+        forms = {bare, *(_short_forms(bare) if shortened else ())} - {key}
         self._middles.setdefault(name, name_parts(bare)[1])
         self._given.add(bare[:1] if len(bare) > 1 else ())
         for form in forms:

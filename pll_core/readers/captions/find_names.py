@@ -1,19 +1,21 @@
 """From captions to the people whom each one names."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pll_core.data.caption_cues import strongest
 from pll_core.data.photos import Mention
 from pll_core.features.encoders.name_tagger import DEFAULT_TAGGER
 from pll_core.readers.captions.directory import Directory
-from pll_core.readers.captions.listed_names import listed_spans
+from pll_core.readers.captions.inverted_names import with_inverted
+from pll_core.readers.captions.list_members import with_list_members
+from pll_core.readers.captions.listed_names import kinds_of, listed_spans, with_plurals
 from pll_core.readers.captions.name_list import people_of
 from pll_core.readers.captions.not_people import without_others
 from pll_core.readers.captions.people import People, Written, written_names
 from pll_core.readers.captions.positions import positions
 from pll_core.readers.captions.presence import presence
-from pll_core.readers.captions.tagged_names import tagged_spans
+from pll_core.readers.captions.tagged_names import span_finder
 from pll_core.readers.captions.words import Caption, Key, Span
 from pll_core.runtime.errors import counted, quoted
 from pll_core.runtime.progress import Progress, part, silent
@@ -26,11 +28,13 @@ def find_names(
     names: Sequence[str] | None = None,
     progress: Progress = silent,
     tagger: str | None = None,
+    known: Iterable[str] = (),
 ) -> tuple[list[tuple[Mention, ...]], list[str]]:
     """Each caption's people, once each and in its order, and notes for the receipt.
 
     An entry of `names` may have aliases after it: "Robert Lee|Bob Lee|Grandpa". Without `names`,
-    the people are found by `tagger`, which is a model's name or folder.
+    the people are found by `tagger`, which is a model's name or folder. A short name may also mean
+    one of the `known` people, whose spelling is kept.
     """
     progress(0, _STEP)
     read = {text: Caption(text) for text in dict.fromkeys(captions) if text.strip()}
@@ -38,20 +42,42 @@ def find_names(
         return [() for _ in captions], []
     distinct = list(read.values())
     common = frozenset(w.key for c in distinct if c.cased for w in c.words if w.text.islower())
-    listed = None if names is None else Directory(people_of(names))
+    entries = with_plurals(people_of(names or ()))
+    listed = None if names is None else Directory(entries)
     if listed is None:
-        spans = tagged_spans(distinct, tagger or DEFAULT_TAGGER, part(progress, 0, 0.9))
-        spans = _with_missed(distinct, spans, common)
+        spans = _tagged(distinct, tagger or DEFAULT_TAGGER, common, progress)
     else:
-        spans = [without_others(c, listed_spans(c, listed, common)) for c in distinct]
-    written = list(map(written_names, distinct, spans))
-    people, found = People(written, listed), {}
+        spans = _listed(distinct, listed, common, kinds_of(entries))
+    written = [
+        written_names(c, without_others(c, own)) for c, own in zip(distinct, spans, strict=True)
+    ]
+    people, found = People(written, listed, known), {}
     for number, (text, own) in enumerate(zip(read, written, strict=True)):
         if number % 1000 == 0:
             progress(0.9 + 0.1 * number / len(read), _STEP)
         found[text] = _mentions(read[text].text, own, people)
     mentions = [found.get(text, ()) for text in captions]
     return mentions, _notes(found, people, "your list" if listed else tagger or DEFAULT_TAGGER)
+
+
+def _tagged(
+    captions: Sequence[Caption], tagger: str, common: frozenset[str], progress: Progress
+) -> list[list[Span]]:
+    find = span_finder(tagger, part(progress, 0, 0.05))
+    spans = _with_missed(captions, find(captions, part(progress, 0.05, 0.85)), common)
+    spans = with_inverted(
+        captions, spans, lambda more: find(more, part(progress, 0.85, 0.9)), listed=False
+    )
+    return list(map(with_list_members, captions, spans))
+
+
+def _listed(
+    captions: Sequence[Caption], listed: Directory, common: frozenset[str], kinds: frozenset[Key]
+) -> list[list[Span]]:
+    def find(some: Sequence[Caption]) -> list[list[Span]]:
+        return [listed_spans(caption, listed, common, kinds) for caption in some]
+
+    return with_inverted(captions, find(captions), find, listed=True)
 
 
 def _with_missed(

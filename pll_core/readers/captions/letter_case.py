@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from functools import cache
 
+from pll_core.readers.captions.given_names import GIVEN_NAMES
 from pll_core.readers.captions.vocabulary import (
     FUNCTION_WORDS,
-    GIVEN_NAMES,
     NOBLE_RANKS,
     PARTICLES,
     SUFFIXES,

@@ -1,5 +1,7 @@
 """Finding known people in a caption, without a model."""
 
+import re
+
 from pll_core.readers.captions.directory import Directory
 from pll_core.readers.captions.vocabulary import (
     CALENDAR,
@@ -10,16 +12,48 @@ from pll_core.readers.captions.vocabulary import (
     RELATIVES,
     TITLES,
 )
-from pll_core.readers.captions.words import Caption, Span, is_initial
+from pll_core.readers.captions.words import Caption, Key, Span, is_initial, key_of
+
+Entries = list[tuple[str, list[str]]]
 
 _ADDRESS = TITLES | RANKS | RELATIVES
 _NO_NAME = _ADDRESS | FUNCTION_WORDS | HONOURS
 _BEFORE_PLACES = frozenset(("in", "at", "near", "the", "a", "an", "outside", "from", "on"))
 
 
-def listed_spans(caption: Caption, directory: Directory, common: frozenset[str]) -> list[Span]:
+def with_plurals(entries: Entries) -> Entries:
+    """An entry in lower case, such as "fox", may be a kind of thing, so "foxes" means it too."""
+    taken = {name for name, _ in entries}
+    return [
+        (name, [*aliases, *({_plural(w) for w in (name, *aliases) if w.islower()} - taken)])
+        for name, aliases in entries
+    ]
+
+
+def _plural(word: str) -> str:
+    if re.search("[sxz]$|[cs]h$|[^aeiou]y$", word):
+        return re.sub("y$", "i", word) + "es"
+    return word + "s"
+
+
+def kinds_of(entries: Entries) -> frozenset[Key]:
+    """The entries in lower case, which need no capital in a caption either."""
+    written = (each for name, aliases in entries for each in (name, *aliases))
+    return frozenset(key_of(each) for each in written if each.islower())
+
+
+def listed_spans(
+    caption: Caption,
+    directory: Directory,
+    common: frozenset[str],
+    kinds: frozenset[Key] = frozenset(),
+) -> list[Span]:
     """Where the caption names someone of the directory. `common` are words that are no names."""
-    return [span for span in directory.spans(caption) if _is_name(caption, span, directory, common)]
+    return [
+        span
+        for span in directory.spans(caption)
+        if caption.key_at(span) in kinds or _is_name(caption, span, directory, common)
+    ]
 
 
 def _is_name(caption: Caption, span: Span, directory: Directory, common: frozenset[str]) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from pll_core.readers.captions.words import key_of
 from pll_core.readers.tables.cells import clean
 from pll_core.readers.tables.open_table import is_workbook, read_table
 from pll_core.readers.tables.source import Source
@@ -13,6 +14,7 @@ from pll_core.runtime.errors import InputError, quoted
 _NAME = ("name", "names", "full name", "person", "people", "label")
 _GIVEN = ("first name", "given name", "forename", "first")
 _SURNAME = ("last name", "surname", "family name", "last")
+_MAX_PARTS = 2  # of several words each, as in "García Márquez, Gabriel José"
 _ALIASES = re.compile(r"alias|aka\b|also|nick|other.?name|maiden|variant", re.IGNORECASE)
 
 
@@ -30,18 +32,33 @@ def read_name_list(source: Source) -> list[str]:
     if is_workbook(source) or source.suffix in (".parquet", ".json", ".jsonl"):
         entries = _from_table(source)
     else:
-        lines = as_utf8(source)[0].decode().strip().split("\n")
+        lines = as_utf8(source)[0].decode().rstrip().split("\n")
+        top = next((number for number, line in enumerate(lines) if line.strip()), 0)
         heading = [
-            cell.strip(' "').replace("_", " ") for cell in re.split("[,;\t]", lines[0].casefold())
+            cell.strip(' "').replace("_", " ") for cell in re.split("[,;\t]", lines[top].casefold())
         ]
         has_header = not {*_NAME, *_SURNAME}.isdisjoint(heading)
-        if source.suffix in (".csv", ".tsv") or (has_header and len(heading) > 1):
+        has_cells = any(re.search('[,;\t"]', line) for line in lines)
+        if (source.suffix in (".csv", ".tsv") and has_cells) or (has_header and len(heading) > 1):
             entries = _from_table(source)
         else:
-            entries = [re.sub("[;\t]", "|", line) for line in lines[has_header:]]
+            entries = _from_lines(source, lines, top + has_header)
     entries = ["|".join([name, *aliases]) for name, aliases in people_of(entries)]
     if not entries:
         raise InputError(f"{source.name} holds no names. Write one person on each line.")
+    return entries
+
+
+def _from_lines(source: Source, lines: list[str], start: int) -> list[str]:
+    """A list in one line would be read as one person, and everyone would get that label."""
+    entries = [re.sub("[;\t]", "|", line) for line in lines[start:]]
+    for number, (line, entry) in enumerate(zip(lines[start:], entries, strict=True), start + 1):
+        parts = entry.split("|")[0].split(",") if len(entries) > 1 else re.split("[,;]", line)
+        if sum(len(key_of(part)) > 1 for part in parts) > _MAX_PARTS:
+            raise InputError(
+                f'{source.name}, line {number}: "{line.strip()[:60]}" seems to name several '
+                'people. Write one person on each line, with any aliases after "|".'
+            )
     return entries
 
 

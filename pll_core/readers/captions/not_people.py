@@ -2,12 +2,14 @@
 
 import re
 
+from pll_core.readers.captions.given_names import GIVEN_NAMES
 from pll_core.readers.captions.vocabulary import (
     AGENCIES,
     FUNCTION_WORDS,
     NAMED_THINGS,
     NAMING_WORDS,
     RANKS,
+    RELATIVES,
     SUFFIXES,
     TITLES,
     word_set,
@@ -21,13 +23,14 @@ _PICTURE = r"(?:photo(?:graph)?s?|pictures?|pics?|images?|fotos?|bild)"
 _CREDIT = re.compile(
     rf"\b(?:{_PICTURE}|portrait|illustration|photography|taken|photographed|shot|scanned|scan"
     r"|digiti[sz]ed|donated|lent|submitted|supplied|provided|contributed|uploaded|edited|restored"
-    r"|identified|caption|words|story|reporting|print)(?: (?:was|is|taken|made|kindly))* by\b:?"
+    r"|identified|negative|engraved|published|caption|words|story|reporting|print)"
+    r"(?: (?:was|is|taken|made|kindly))* by\b:?"
     rf"|\b(?<!from )(?<!in )(?<!the )(?<!this )(?P<heading>{_PICTURE} ?:)|\b{_PICTURE} ?[/|]"
     r"|\b(?:photograph(?:er|y|e)|fotogra[fp]\w*|credits?|source|donor|creator|byline) ?[:/|]"
     r"|\b(?:courtesy|gift|bequest|collection|papers|album|permission)(?: of\b|:)(?: the\b)?"
     r"|\bcourtesy\b|\bphoto credit\b|(?:©|\bcopyright\b:?|(?:^|[.] )\(c\))(?: ?\d{4})?|[📷📸]:?"
     rf"|\b{_AGENCY} ?[/|]|\b(?:ap|afp|upi|staff|file|pool) photo\b(?! of| by| ?[:/|,])"
-    r"|(?-i:\b[A-Z]{3,}/)",
+    rf"|(?-i:\b[A-Z]{{3,}}/)|\battributed to\b|(?:(?<=\()|(?<=\. )){_PICTURE} $",
     re.IGNORECASE,
 )
 _CREDITED = re.compile(
@@ -42,22 +45,50 @@ _WINDOW = 70  # letters on either side of a name
 _ALSO_SURNAMES = word_set(
     "band bridge chapel church court dam day field hall house lane park plaza street tower wing"
 )
+_PASSIVE = word_set("is are was were being")
+_HEADING = re.compile(
+    r"; ?(?:\w+ )?(?:back|rear|middle|front|row|standing|seated)\b", re.IGNORECASE
+)
+_BEFORE_WORKS = word_set("in of from for")
 _BEFORE_PLACES = word_set("the at in on outside near")
 
 
 def without_others(caption: Caption, spans: list[Span]) -> list[Span]:
     """The names less credits, things named after people, and the maiden names of those before."""
-    kept, credit_ends = [], 0
+    kept, credit_ends = list[Span](), 0
     for span in spans:
         start, end = caption.extent(span)
-        shared = credit_ends and _SHARED.fullmatch(caption.text, credit_ends, start)
-        if shared or _is_credit(caption, span):
+        shared = bool(credit_ends and _SHARED.fullmatch(caption.text, credit_ends, start))
+        if credit_ends and caption.text[credit_ends:start] == ", " and span.stop - span.first == 1:
+            shared = True  # "Creator: Lange, Dorothea"
+        if shared or _is_credit(caption, span) or (kept and _is_maker(caption, kept[-1], span)):
             credit_ends = end
-        elif caption.key(span.first - 1) not in ("nee", "aka") and not _is_named_thing(
-            caption, span
+        elif not (
+            caption.key(span.first - 1) in ("nee", "aka")
+            or _is_named_thing(caption, span)
+            or (kept and _is_home_town(caption, kept[-1], span))
         ):
             kept.append(span)
     return kept
+
+
+def _is_maker(caption: Caption, sitter: Span, span: Span) -> bool:
+    """Whether no verb stands before "by", as in "Portrait of Ann Lee (1802-1877), by Bo Diaz"."""
+    by = span.first - 1 - (caption.key(span.first - 1) in TITLES)
+    if caption.key(by) != "by" or by != sitter.stop:
+        return False
+    return not any(word.endswith("ed") or word in _PASSIVE for word in caption.keys[: sitter.first])
+
+
+def _is_home_town(caption: Caption, person: Span, span: Span) -> bool:
+    """Whether this is the "Austin" of "Ann Lee, Austin; Bo Diaz, Dallas"."""
+    if span.stop - span.first > 1 or person.stop - person.first < 2 or person.stop != span.first:
+        return False
+    if caption.gap(span.first) != ", " or not caption.gap(span.stop).startswith(";"):
+        return False
+    return caption.key(span.first) not in RELATIVES | GIVEN_NAMES and not _HEADING.match(
+        caption.text, caption.extent(span)[1]
+    )
 
 
 def _is_credit(caption: Caption, span: Span) -> bool:
@@ -79,7 +110,8 @@ def _is_credit(caption: Caption, span: Span) -> bool:
     if _CREDITED.match(text, end, end + _WINDOW):
         return True
     last_sentence = span.first > 3 and caption.gap(span.first).strip() in (".", ". (", "(", "|")
-    return last_sentence and _BYLINE.match(text, end) is not None
+    in_list = caption.gap(span.first).strip() == caption.gap(span.stop).strip() == "|"
+    return last_sentence and not in_list and _BYLINE.match(text, end) is not None
 
 
 def _is_named_thing(caption: Caption, span: Span) -> bool:
@@ -89,7 +121,14 @@ def _is_named_thing(caption: Caption, span: Span) -> bool:
         return not caption.cased or caption.capitalised(span.first - 1)
     if before in ("after", "for") and caption.key(span.first - 2) in ("named", "renamed"):
         return True
+    quotes = caption.gap(span.first)[-1:], caption.gap(span.stop)[:2].lstrip(",.")[:1]
+    if before in _BEFORE_WORKS and all(mark and mark in "\"“”'\u2018’«»" for mark in quotes):
+        return True  # the title of a play
     placed = before in _BEFORE_PLACES
+    goes_on = caption.joined(span.stop) and caption.words[span.stop].text.istitle()
+    at_the = before == "the" and caption.key(span.first - 2) in _BEFORE_PLACES
+    if at_the and goes_on and not caption.capitalised(span.first - 1):
+        return True  # "at the Anne Frank Huis"
     last, size = caption.key(span.stop - 1), span.stop - span.first
     if last in NAMED_THINGS and size > 1 and (last not in _ALSO_SURNAMES or (placed and size > 2)):
         return True

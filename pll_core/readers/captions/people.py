@@ -7,24 +7,38 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pll_core.readers.captions.directory import Directory, name_parts, only
+from pll_core.readers.captions.given_names import GIVEN_NAMES, MENS_NAMES, WOMENS_NAMES
 from pll_core.readers.captions.letter_case import as_name
 from pll_core.readers.captions.vocabulary import (
     COURTESY_TITLES,
-    GIVEN_NAMES,
     NOBLE_RANKS,
     PARTICLES,
+    RANKS,
     RELATIVES,
+    SUFFIXES,
     TITLES,
     WIVES_TITLES,
 )
-from pll_core.readers.captions.words import Caption, Key, Span, is_initial, key_of
+from pll_core.readers.captions.words import (
+    Caption,
+    Key,
+    Span,
+    given_name_first,
+    is_initial,
+    key_of,
+    plain,
+)
 
 _KEPT_TITLES = RELATIVES | NOBLE_RANKS
+_FAMILY = frozenset(("father", "mother", "sister", "brother", "bride", "groom"))
 _NICKNAME = re.compile(r""" ["“(][^"”)]*["”)](?= )""")
-_AND = re.compile(r",? (?:and|&|und|et|y) ", re.IGNORECASE)
+_AND = re.compile(r"(?: \([^()]*\))?,? (?:and|&|und|et|y) ", re.IGNORECASE)
 _SIDE_BY_SIDE = re.compile(r"(?: ?\([^()]*\))?(?:,? (?:and|&|with)|,) ", re.IGNORECASE)
-_HUSBAND = re.compile(r"\b(?:mr|dr|rev|prof|herr|capt|col)\.?(?= (?:and|&|und) $)", re.IGNORECASE)
-_LIFE_DATES = re.compile(r"\.?(?:,? \(?\d{4} ?[-–]|\.?$)")
+_HUSBAND = re.compile(r"\b(\w+)\.?(?= (?:and|&|und|et) $)", re.IGNORECASE)
+_GOES_ON = re.compile(r"\. (?:[a-z&]|AND\b|WITH\b)")  # after a dot that ends no sentence
+_MENS_TITLES = frozenset(("mr", "herr", "monsieur", "senor"))
+_HUSBANDS_TITLES = (TITLES | RANKS) - RELATIVES - COURTESY_TITLES - _FAMILY | _MENS_TITLES | {"m"}
+_PET_NAMES = frozenset(("little", "young", "old", "big"))
 
 
 class Written(NamedTuple):
@@ -49,30 +63,50 @@ def written_names(caption: Caption, spans: Sequence[Span]) -> list[Written]:
     names: list[Written] = []
     for span in spans:
         start, end = caption.extent(span)
-        text = _spelled(caption, span)
-        before = caption.key(span.first - 1) if caption.gap(span.first) in (" ", ". ") else ""
+        text, before = _in_order(caption, span)
+        is_short = is_initial(last := caption.key(span.stop - 1)) or last in ("jr", "sr")
+        end += is_short and _GOES_ON.match(caption.text, end) is not None
         name = Written(start, end, text, key_of(text), before if before in TITLES else "")
         name = name._replace(cased=caption.cased)
-        if before in WIVES_TITLES:
-            at = caption.words[span.first - 1].start
-            if couple := _HUSBAND.search(caption.text, max(0, at - 12), at):
+        if before in WIVES_TITLES and caption.key(span.first - 1) == before:
+            couple = _title_before(caption, span.first - 1)
+            if couple and plain(couple[1]) in _HUSBANDS_TITLES:
                 names.append(name._replace(start=couple.start(), end=couple.end(), title="mr"))
                 name = name._replace(wife=True)
+        elif name.key[0] == "lady" and len(name.key) > 1:
+            couple = _title_before(caption, span.first)
+            if couple and plain(couple[1]) == "lord":
+                names = [other for other in names if other.start != couple.start()]
+                text = f"Lord {text.partition(' ')[2]}"
+                names.append(Written(*couple.span(), text, key_of(text), cased=caption.cased))
         names.append(name)
-    if len(names) == 2 and _is_inverted(caption.text, *names):
-        text = f"{names[1].text} {names[0].text}"
-        return [Written(names[0].start, names[1].end, text, key_of(text))]
     return names
 
 
-def _is_inverted(text: str, surname: Written, given: Written) -> bool:
-    """Whether these are one name as a catalogue gives it: "Smith, John, 1850-1922"."""
-    dates = _LIFE_DATES.match(text, given.end)
-    if not dates or text[surname.end : given.start] != ", " or surname.is_full:
-        return False
-    if surname.key[0] in GIVEN_NAMES or surname.key[0] in RELATIVES:
-        return False
-    return dates[0][-1:] in ("-", "–") or (len(given.key) > 1 and is_initial(given.key[-1]))
+def _title_before(caption: Caption, place: int) -> re.Match[str] | None:
+    """The "Mr." of "Mr. and Mrs.", where the latter stands at this place."""
+    at = caption.words[place].start
+    return _HUSBAND.search(caption.text, max(0, at - 20), at)
+
+
+def _in_order(caption: Caption, span: Span) -> tuple[str, str]:
+    """The name with its given names first, and the word that may be its title."""
+    first, stop = span
+    title = caption.key(first - 1) if caption.gap(first) in (" ", ". ") else ""
+    end = stop - (stop - first > 1 and caption.key(stop - 1) in SUFFIXES)
+    turn = next((p for p in range(first + 1, end) if caption.gap(p) in (", ", ",")), 0)
+    if not turn and caption.cased and end - first == 2 and caption.gap(first + 1) == " ":
+        surname, given = (word.text for word in caption.words[first:end])  # as in "MOREAU Sylvie"
+        is_marked = len(surname) > 2 and surname.isupper() and given.istitle()
+        turn = (first + 1) * (
+            is_marked and plain(given) in GIVEN_NAMES and plain(surname) not in GIVEN_NAMES
+        )
+    if not turn:
+        return _spelled(caption, span), title
+    has_title = caption.key(turn) in TITLES and turn + 1 < end
+    parts = Span(turn + has_title, end), Span(first, turn), Span(end, stop)
+    text = " ".join(_spelled(caption, part) for part in parts if part.first < part.stop)
+    return text, caption.key(turn) if has_title else title
 
 
 def _spelled(caption: Caption, span: Span) -> str:
@@ -91,7 +125,9 @@ def _spelled(caption: Caption, span: Span) -> str:
 class People:
     """Everyone in an archive's captions. Without a user's list, they are those named in full."""
 
-    def __init__(self, captions: Iterable[Sequence[Written]], listed: Directory | None) -> None:
+    def __init__(
+        self, captions: Iterable[Sequence[Written]], listed: Directory | None, known: Iterable[str]
+    ) -> None:
         spellings: dict[Key, Counter[tuple[str, bool]]] = defaultdict(Counter)
         self._titles: dict[Key, set[str]] = defaultdict(set)
         self._husbands: set[Key] = set()
@@ -104,6 +140,11 @@ class People:
             if name.is_full:
                 full.add(name.key)
         self._spelling = {key: _best_spelling(counts) for key, counts in spellings.items()}
+        for text in sorted(known if listed is None else ()):
+            name = Written(0, 0, text, key_of(text))
+            if name.is_full and "," not in text and name.key[0] not in COURTESY_TITLES:
+                self._spelling[name.key] = text
+                full.add(name.key)
         self.is_listed = listed is not None
         if listed is None:
             whole = [key for key in full if not is_initial(key[0])]
@@ -132,7 +173,25 @@ class People:
             if _SIDE_BY_SIDE.fullmatch(_without_title(text[name.end : following.start], following)):
                 beside[number].add(whole[number + 1])
                 beside[number + 1].add(whole[number])
-        return [self._label(name, here, others) for name, others in zip(names, beside, strict=True)]
+        return [
+            self._unless_spouse(name, self._label(name, here, others))
+            for name, others in zip(names, beside, strict=True)
+        ]
+
+    def _unless_spouse(self, name: Written, label: str | None) -> str | None:
+        """ "Mrs Harold Finch" is not Harold Finch, and "Mr Finch" is not Mary Finch."""
+        others = MENS_NAMES if name.title in WIVES_TITLES else WOMENS_NAMES
+        if not label or name.title not in WIVES_TITLES | _MENS_TITLES:
+            return label
+        if others.isdisjoint(key_of(given_name_first(label))[:1]):
+            return label
+        if name.title in _MENS_TITLES and name.is_full and not is_initial(name.key[0]):
+            return label
+        titled = f"{name.title.title()} {self._spelling.get(name.key, name.text)}"
+        if self.is_listed:
+            return label if self.directory.is_listed(key_of(titled)) else None
+        self.joined.discard((name.text, label))
+        return titled
 
     def _label(self, name: Written, here: Directory, beside: set[str | None]) -> str | None:
         """`here` has the caption's own full names, and `beside` those listed next to this one."""
@@ -172,7 +231,7 @@ class People:
         if name.key[0] in GIVEN_NAMES and not name.title:
             return False
         courtesy = (self._titles[name.key] | self._titles[whole]) & COURTESY_TITLES
-        women = courtesy - {"mr", "herr", "monsieur", "senor"}
+        women = courtesy - _MENS_TITLES
         return not women or (women == courtesy and not women.isdisjoint(self._titles[whole]))
 
     def _sharing_surnames(self, text: str, names: Sequence[Written]) -> Iterator[Written]:
@@ -182,7 +241,8 @@ class People:
         for number in range(len(names) - 2, -1, -1):
             name, following = names[number], names[number + 1]
             gap = text[name.end : following.start]
-            if following.is_full and _AND.fullmatch(gap) and following.key[0] not in _KEPT_TITLES:
+            has_surname = following.is_full and following.key[0] not in _KEPT_TITLES | _PET_NAMES
+            if has_surname and _AND.fullmatch(gap):
                 family = _surname(following)
             elif gap != ", " or number + 1 not in shared:
                 family = ""

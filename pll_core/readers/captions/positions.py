@@ -29,7 +29,7 @@ _SIDES = {
     word: side
     for side, words in {
         LEFT: "left l leftmost links li gauche izquierda izq sinistra esquerda",
-        RIGHT: "right r rightmost rechts re droite derecha destra direita",
+        RIGHT: "right r rt rightmost rechts re droite derecha destra direita",
         CENTRE: "centre center middle c ctr mitte centro midden milieu",
     }.items()
     for word in words.split()
@@ -44,18 +44,21 @@ _FILLERS = word_set(
 )
 _NTH = "|".join(_ORDINALS)
 _TO = r" ?(?:to|[-–—/>→]{1,2}) ?"
+_RIGHTWARD = rf"(?:left|lt?\.?)[ -]?{_TO}(?:right|rt?\b\.?)"
+_LEFTWARD = rf"(?:right|rt?\.?)[ -]?{_TO}(?:left|lt?\b\.?)"
+DIRECTION = re.compile(rf"(?<![\w.])(?:{_RIGHTWARD}|{_LEFTWARD})", re.IGNORECASE)
 _ORDER = (
     rf"(?P<circle>(?:anti-?|counter-?)?clockwise(?: from(?: the)?(?: (?:top|bottom|upper|lower|far"
     rf"|front|back|left|right|cent(?:re|er)))+)?)"
-    rf"|(?P<left>(?:from (?:the )?)?(?:left|l\.?)[ -]?{_TO}(?:right|r\b\.?)"
+    rf"|(?P<left>(?:from (?:the )?)?{_RIGHTWARD}"
     rf"|from (?:the )?(?:far )?(?:left|l\b)"
     r"|ltr\b|v\. ?l\.(?: ?n\. ?r\.)?|vlnr|von links(?: nach rechts)?|van links naar rechts"
     r"|de gauche [àa] droite|de izquierda a derecha|da sinistra(?: a destra)?"
-    r"|da esquerda para a direita)"
-    rf"|(?P<right>(?:from (?:the )?)?(?:right|r\.?)[ -]?{_TO}(?:left|l\b\.?)"
+    r"|da esquerda para a direita|fra venstre|från vänster|vasemmalta|od lewej|zleva|balról)"
+    rf"|(?P<right>(?:from (?:the )?)?{_LEFTWARD}"
     rf"|from (?:the )?(?:far )?(?:right|r\b)"
     r"|v\. ?r\.(?: ?n\. ?l\.)?|von rechts(?: nach links)?|de droite [àa] gauche"
-    r"|de derecha a izquierda|da destra(?: a sinistra)?)"
+    r"|de derecha a izquierda|da destra(?: a sinistra)?|fra hø[jy]re|från höger|od prawej)"
 )
 _ROW = (
     rf"(?P<row>(?:back|rear|top|front|bottom|middle|cent(?:re|er)|last|{_NTH}) row|row (?:\d|one"
@@ -70,7 +73,8 @@ _ASIDE = re.compile(
 )
 _UNMARKED = re.compile(
     rf" (?:is |stands |sits )?((?:(?:on|at|in|to) (?:the )?(?:far )?|(?:{_NTH}) from (?:the )?)"
-    r"(?:left|right|middle|cent(?:re|er)|back|front))(?= ?(?:[,.;)]|$|and\b|with\b))",
+    r"(?:left|right|middle|cent(?:re|er)|back|front))(?= ?(?:[,.;)]|$|and\b|with\b))"
+    r"| (left(?=[,;])|(?:right|cent(?:re|er))(?=[,.;]|$| and\b))",
     re.IGNORECASE,
 )
 _LEADING = re.compile(
@@ -85,7 +89,11 @@ _UNNAMED = re.compile(
     r"(?= ?(?:[,;.]|and\b|&|$)))|(?<![\w?(])\?+",
     re.IGNORECASE,
 )
-_SEPARATOR = re.compile(r"[,;&/\n]|\b(?:and|und|et|y|e|en|with)\b", re.IGNORECASE)
+_SEPARATOR = re.compile(
+    r"[,;&/\n|•+]|(?<= )[-–—](?= )|\b(?:and|und|et|y|e|en|og|och|i|with)\b", re.IGNORECASE
+)
+_NO_SEPARATOR = re.compile(r"\s+(?:\(?\d\d?[.)] ?)?")  # or only the next name's number
+_DETAIL = re.compile(r" (?:in|with|holding|wearing) ", re.IGNORECASE)
 _BRACKETS = re.compile(r"\([^()]{0,80}\)|\[[^\[\]]{0,80}\]")
 _STOP = re.compile(r"(\w{0,12})[)\]\"”]?[.!?][)\"”]?(?:\s|$)|\n\s*\n")
 _NUMBERING = re.compile(r"(?<!\w)\d\d?\. (?=$|(?i:unknown|unidentified))")
@@ -95,7 +103,7 @@ _REACH = 160  # letters between two names of one list
 
 def ends_sentence(gap: str) -> bool:
     """Whether a sentence ends in this text between two names."""
-    for stop in _STOP.finditer(_NUMBERING.sub(" ", gap)):
+    for stop in _STOP.finditer(gap := _NUMBERING.sub(" ", gap).replace("(?)", "")):
         word = (stop[1] or "").casefold()
         dated = word in CALENDAR and gap[stop.end() : stop.end() + 1].isdigit()
         if not (
@@ -132,12 +140,14 @@ def _after(text: str, end: int, limit: int) -> tuple[Cue | None, int]:
     """The position that follows a name, and where its words end."""
     limit, at = min(limit, end + _REACH), end
     if found := _UNMARKED.match(text, end, limit + 1):
-        return _position(found[1]), found.end()
+        return _position(found[1] or found[2]), found.end()
     cues = []
     for _ in range(3):  # as in "Ann Lee, 34, of Leeds, left,"
         if not (found := _ASIDE.match(text, at, limit + 1)) or found.end() > limit:
             break
         parts = [found[1] or found[2], *(found[1] or "").split(",")]
+        if found[1] or found[2].startswith(("at ", "on ", "far ")):  # not ", left in tears,"
+            parts.append(_DETAIL.split(parts[0])[0])
         if text[found.end() : found.end() + 1] == ":":
             break
         if (cue := next((c for c in map(_position, parts) if c is not None), None)) is not None:
@@ -259,10 +269,23 @@ def _fill(lists: list[_List], text: str, names: Sequence[Extent]) -> None:
                 begin -= 1
         if follows and first - begin <= 1:  # "Ann Lee, from left, Bo Diaz and Cy Okafor"
             stop, closed = first + 1, False
+            while stop < last and gaps[stop] == ". " and _stands_alone(text, slots[stop].end):
+                stop += 1
             while stop < last and _continues(gaps[stop], closed=closed):
-                closed = _SEPARATOR.findall(_BRACKETS.sub("", gaps[stop]))[-1] not in ",;/\n"
+                marks = _SEPARATOR.findall(_BRACKETS.sub("", gaps[stop]))
+                closed = bool(marks) and (marks[-1].isalpha() or marks[-1] == "&")
                 stop += 1
         each.members, free = [slot.name for slot in slots[begin:stop]], max(stop, free)
+
+
+def _stands_alone(text: str, end: int) -> bool:
+    """Whether the name that ends here ends its sentence, as in a list that full stops part."""
+    return text[end : end + 1] in (".", "")
+
+
+def list_starts(text: str) -> list[int]:
+    """Where words such as "from left" or "back row" end."""
+    return [found.end() for found in _MARKER.finditer(text) if not found["nth"]]
 
 
 def _is_inside(at: int, extents: Sequence[Extent]) -> bool:
@@ -274,6 +297,8 @@ def _continues(gap: str, *, closed: bool) -> bool:
     """Whether the name after this gap is in the same list. After "and", a list usually ends."""
     if len(gap) > _REACH:
         return False
+    if _NO_SEPARATOR.fullmatch(gap):
+        return not closed
     gap = _BRACKETS.sub("", gap)
     parts = _SEPARATOR.split(gap)
     if len(parts) < 2 or ends_sentence(gap):

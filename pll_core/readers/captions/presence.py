@@ -38,6 +38,7 @@ _SPOKEN_OF = re.compile(
     r"|campaigns?) for"
     r"|(?:film|book|play|novel|song|painting|work|speech|remarks|comments|designed|written|directed"
     r"|founded|built|painted|sent|appointed|nominated) by"
+    r"|(?:his|her|their) late(?: \w+,)?"
     r"|about|against|the late|replac\w+|succeed\w+|critici[sz]\w+|accus\w+|remember\w*|mourn\w*"
     r"|discuss\w*|(?:after|before) (?:meeting|beating|defeating|talks with|a meeting with"
     r"|losing to))"
@@ -54,6 +55,12 @@ _REPORTED = re.compile(
     r",? (?:who )?(?:had|has|said|says|will|would|later|died|announced|told|declined|was|did)\b",
     re.IGNORECASE,
 )
+_IS_THERE = re.compile(
+    r" (?:is (?:at|on|in|seated|standing|sitting|holding)|stands|sits|holds|watches)\b",
+    re.IGNORECASE,
+)
+_NOT_WITH = re.compile(r",? (?:as|wearing) ", re.IGNORECASE)  # "Ann Lee as Ophelia"
+_ROLE_ENDS = re.compile(r"$|[,.;)]| (?:and|in|at|with|during)\b", re.IGNORECASE)
 _GRAMMAR = frozenset(("with", "and", "as", "while", "to", "at", "in", "by", "for", "is", "of"))
 _WINDOW = 120
 
@@ -89,7 +96,14 @@ def presence(text: str, names: Sequence[Extent], placed: Sequence[str]) -> list[
                 cues[other := other - 1] = ABSENT
         elif not cues[number]:
             follows = number > 0 and _ONLY_LIST.fullmatch(gap) and not placed[number - 1]
-            if follows and cues[number - 1] != ABSENT and not _OWNS.match(after):
+            is_couple = (
+                gap in (" and ", " & ")
+                and number > 0
+                and " " not in text[slice(*names[number - 1])]
+            )  # "Al and Bo's"
+            if number and _NOT_WITH.fullmatch(gap) and _ROLE_ENDS.match(after):
+                cues[number] = IN_PASSING
+            elif follows and cues[number - 1] != ABSENT and (is_couple or not _OWNS.match(after)):
                 cues[number] = cues[number - 1]
             else:
                 cues[number] = _unplaced(near, after, later=later, alone=len(names) == 1)
@@ -103,7 +117,7 @@ def _unplaced(before: str, after: str, *, later: bool, alone: bool) -> str:
         return IN_PASSING
     if _OWNS.match(after) and not alone and " with " not in after.lower():  # not "Ann's party"
         return IN_PASSING
-    if not later:
+    if not later or _IS_THERE.match(after):
         return ""
     own = re.split(r"[.!?] ", before)[-1] + " " + re.split(r"[.!?]", after)[0]
     return PICTURED if _SHOWN.search(own) and not _REPORTED.match(after) else IN_PASSING

@@ -2,12 +2,14 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from pll_core.features.encoders.download import EncoderUnavailableError
 from pll_core.features.encoders.name_tagger import NameTagger
+from pll_core.readers.captions.given_names import GIVEN_NAMES
 from pll_core.readers.captions.letter_case import Recaser
-from pll_core.readers.captions.positions import has_own_position
+from pll_core.readers.captions.positions import DIRECTION, has_own_position
 from pll_core.readers.captions.vocabulary import (
     ABBREVIATED_TITLES,
     CALENDAR,
@@ -15,7 +17,6 @@ from pll_core.readers.captions.vocabulary import (
     DAYS,
     FAMILIAR,
     FUNCTION_WORDS,
-    GIVEN_NAMES,
     HONOURS,
     NAMED_THINGS,
     NAMING_WORDS,
@@ -39,22 +40,35 @@ _NUMERAL = re.compile(r"[ivx]{1,5}")
 _MAX_WORDS = 8
 
 
-def tagged_spans(captions: Sequence[Caption], name: str, progress: Progress) -> list[list[Span]]:
-    """Where each caption names a person, by the tagger of this name."""
+def span_finder(
+    name: str, loading: Progress
+) -> Callable[[Sequence[Caption], Progress], list[list[Span]]]:
+    """A function that says where each caption names a person, by the tagger of this name."""
+    with _explained(name):
+        tagger = NameTagger(name, loading)
+    recaser = Recaser(tagger.commonness)
+
+    def find(captions: Sequence[Caption], progress: Progress) -> list[list[Span]]:
+        with _explained(name):
+            readings = [recaser.readings(caption) for caption in captions]
+            tags = iter(tagger([text for texts in readings for text in texts], progress))
+        return [
+            _Marks(caption, texts, [next(tags) for _ in texts], recaser).names()
+            for caption, texts in zip(captions, readings, strict=True)
+        ]
+
+    return find
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
     try:
-        tagger = NameTagger(name, progress)
-        recaser = Recaser(tagger.commonness)
-        readings = [recaser.readings(caption) for caption in captions]
-        tags = iter(tagger([text for texts in readings for text in texts], progress))
+        yield
     except EncoderUnavailableError as error:
         raise InputError(
             f'The tagger "{name}", which finds the names in captions, cannot be used: {error}. '
             "A list of the names to look for needs no tagger."
         ) from None
-    return [
-        _Marks(caption, texts, [next(tags) for _ in texts], recaser).names()
-        for caption, texts in zip(captions, readings, strict=True)
-    ]
 
 
 class _Marks:
@@ -71,6 +85,11 @@ class _Marks:
             if place < len(ends) and start <= caption.words[place].start < end:
                 self.person[place] = max(self.person[place], person)
                 self.begins[place] = max(self.begins[place], begins)
+        self.directions = {
+            place
+            for found in DIRECTION.finditer(caption.text)
+            for place in range(bisect_right(ends, found.start()), bisect_right(ends, found.end()))
+        }
         self.capital = [
             not texts[-1 if person >= _POSSIBLE else 0][word.start].islower()
             for word, person in zip(caption.words, self.person, strict=True)
@@ -92,7 +111,8 @@ class _Marks:
 
     def _starts_name(self, place: int) -> bool:
         caption, key = self.caption, self.keys[place]
-        if self._is_no_name(place) or key in RELATIVES or (key in DAYS and not caption.cased):
+        is_day = key in DAYS and not (caption.cased and caption.joined(place + 1))
+        if self._is_no_name(place) or key in RELATIVES or is_day or self._is_headline_verb(place):
             return False
         if self.person[place] >= _SURE:
             return self.capital[place] or not caption.cased
@@ -120,6 +140,8 @@ class _Marks:
 
     def _is_no_name(self, place: int) -> bool:
         key = self.keys[place]
+        if place in self.directions:
+            return True
         return key in _NO_NAME and not self.caption.is_dotted_initial(place)
 
     def _is_ordinary(self, place: int) -> bool:
@@ -139,6 +161,8 @@ class _Marks:
         while place > limit and caption.joined(place):
             key, hyphen = self.keys[place - 1], caption.gap(place) == "-"
             if self._is_no_name(place - 1) or key in RELATIVES or key in RANKS:
+                break
+            if self._is_headline_verb(place - 1):
                 break
             initial = is_initial(key) and (
                 place < 2 or caption.gap(place - 1) not in (".", "'", "’")
@@ -204,6 +228,8 @@ class _Marks:
         )
         if full and another and self.begins[place] > 0.9:
             return False
+        if full and self._is_headline_verb(place):
+            return False
         if key in PARTICLES or person >= _SURE:
             return self.capital[place] or key in PARTICLES or not caption.cased or another
         if caption.is_dotted_initial(place - 1) and self.capital[place] and place - first < 3:
@@ -213,6 +239,14 @@ class _Marks:
         if key in NAMED_THINGS or self._is_ordinary(place):
             return not full and person >= _POSSIBLE
         return not full or person >= _POSSIBLE
+
+    def _is_headline_verb(self, place: int) -> bool:
+        """Whether this is the verb of a caption such as "Ann Lee Greets The Mayor"."""
+        caption = self.caption
+        inside = all(map(caption.joined, range(place - 1, place + 2)))
+        if not (inside and caption.cased and self.keys[place].endswith("s")):
+            return False
+        return self._is_ordinary(place) and all(w.text[0].isupper() for w in caption.words)
 
     def _without_titles(self, first: int, stop: int) -> Iterator[Span]:
         """A rank or a word such as "Aunt" stays where only one name follows."""

@@ -7,7 +7,8 @@ def word_set(text: str) -> frozenset[str]:
 
 ABBREVIATED_TITLES = word_set(
     "mr mrs ms mx messrs dr drs prof rev revd fr hon rt sen rep gov pres sec amb gen lt col maj "
-    "capt cpt sgt cpl pte pvt pfc spc adm cmdr cdr brig supt insp det cllr mme mlle sra srta"
+    "capt cpt sgt cpl pte pvt pfc spc adm cmdr cdr brig supt insp det cllr mme mlle sra srta smt "
+    "ssgt tsgt msgt lcpl ens lieut comdr adj asst atty ald mgr msgr dott dra ing mag"
 )
 TITLES = ABBREVIATED_TITLES | word_set(
     """miss mister madam madame mademoiselle monsieur senor senora signor signora herr frau sir dame
@@ -20,7 +21,7 @@ TITLES = ABBREVIATED_TITLES | word_set(
     matron actor actress singer author writer artist chef ceo spokesman spokeswoman spokesperson
     leader chief executive former deputy founder striker goalkeeper midfielder defender quarterback
     pitcher champion winner candidate bride groom burgermeister kanzler kanzlerin prasident ministre
-    ministro ministra maire alcalde"""
+    ministro ministra maire alcalde canon deacon chaplain shri shrimati hrh"""
 )
 # These stay with a single name, as in "Queen Sofia". Some are also given names or surnames.
 NOBLE_RANKS = word_set(
@@ -40,25 +41,9 @@ RELATIVES = FAMILIAR | word_set(
     grandfather gran nana nan oma opa tante onkel tia tio mum mom mummy mommy mama dad daddy papa"""
 )
 SHORTENED_NAMES = word_set("st ste wm geo chas thos jas jno robt benj saml edw")
-# Common given names: those that may share a surname, as in "John and Mary Smith".
-GIVEN_NAMES = word_set(
-    """adam ahmed al alan albert alex alfred ali alice amanda amy ana andrea andrew andy angela ann
-    anna anne anthony antonio arthur barbara ben betty bill bob brenda brian bruce carl carlos
-    carmen carol caroline catherine charles charlie charlotte chris christine christopher claire
-    clara dan daniel dave david deborah dennis diana diane donald donna doris dorothy ed edith edna
-    edward elena elizabeth ellen emily emma eric ernest ethel eva fatima florence frances frank fred
-    gary george grace hannah hans harold harry helen henry ian irene jack jacob james jan jane janet
-    jason jean jeff jennifer jenny jessica jill jim joan joe john jose joseph joyce juan judith judy
-    julia julie karen karl kate katherine kathleen keith ken kenneth kevin larry laura linda lisa
-    louis louise lucy luis margaret maria marie marjorie mark martha martin mary matt matthew
-    michael michelle mike mildred mohammed nancy nick nicole olga oliver olivia pamela pat patricia
-    patrick paul pedro peter philip pierre rachel ralph ray raymond rebecca richard rob robert roger
-    ronald rosa rose roy ruth sally sam samuel sandra sara sarah sharon shirley simon sophie stanley
-    stephen steve steven sue susan ted teresa thomas tim tom tony victor virginia walter will
-    william"""
-)
 PARTICLES = word_set(
-    "van von der den de del della di da das dos do du la le ter ten te bin bint ibn al el ap af zu"
+    "van von der den de del della di da das dos do du la le ter ten te bin bint ibn al el ap af zu "
+    "binti ould"
 )
 SUFFIXES = word_set("jr sr jnr snr ii iii iv")
 HONOURS = word_set("mp mep msp obe mbe cbe kbe qc kc phd md esq jp rn dds")
@@ -88,7 +73,7 @@ NAMED_THINGS = word_set(
     scholarship school square stadium station street terminal theater theatre tower trophy tunnel
     university academy lecture lectures act day house room wing field court lane drive trust society
     company corporation administration government estate collection archive archives studio studios
-    show band orchestra"""
+    show band orchestra barracks festival"""
 )
 # A name with one of these before it is that of a place, a ship or a storm.
 NAMING_WORDS = word_set(

@@ -1,16 +1,19 @@
 """A caption's words, and the form in which names are compared."""
 
+import html
 import re
 import unicodedata
 from typing import NamedTuple
 
-from pll_core.readers.captions.vocabulary import SHORTENED_NAMES
+from pll_core.readers.captions.vocabulary import HONOURS, SHORTENED_NAMES, SUFFIXES
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # each sign of these scripts counts as a word
 _LETTER = rf"(?:[^\W\d_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])"
 _WORD = re.compile(rf"[{_UNSPACED}]|{_LETTER}+(?:['’](?![sS]\b){_LETTER}+)*")
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "æ": "ae", "'": "", "’": ""})
 _ACCENT = re.compile("[\u0300-\u036f]")
+_LINE_BREAK = re.compile(r"<(?:br|/p|/li|/div)\b[^<>]*>", re.IGNORECASE)
+_MARKUP = re.compile(r"</?(?:p|b|i|u|em|strong|span|a|font|div|ul|ol|li)\b[^<>]*>", re.IGNORECASE)
 _WITHIN_NAME = re.compile(r"""[ \t\xa0"“”·・-]{0,3}""")
 
 Key = tuple[str, ...]
@@ -41,14 +44,29 @@ def key_of(name: str) -> Key:
     return tuple(map(plain, _WORD.findall(name)))
 
 
+def given_name_first(name: str) -> str:
+    """ "King, Martin L., Jr., 1929-1968" as "Martin L. King Jr.", without anything in brackets."""
+    parts = [part.strip() for part in re.sub(r"\([^()]*\)", " ", name).split(",")]
+    parts = [part for part in parts if key_of(part)]
+    if len(parts) > 1 and not (SUFFIXES | HONOURS).issuperset(key_of(parts[1])):
+        parts[:2] = parts[1::-1]
+    more = [part for part in parts[2:] if SUFFIXES.issuperset(key_of(part))]
+    return " ".join(" ".join([*parts[:2], *more]).split())
+
+
 def is_initial(key: str) -> bool:
     return len(key) == 1 and key.upper() != key
 
 
 class Caption:
-    """`cased` says whether capitals mark its names, as they do not if it has only one case."""
+    """`cased` says whether capitals mark its names, as they do not if it has only one case.
+
+    Its `text` is without a web page's markup and a file name's underscores.
+    """
 
     def __init__(self, text: str) -> None:
+        text = html.unescape(_MARKUP.sub("", _LINE_BREAK.sub("\n", text)))
+        text = re.sub(r"(?<=[^\W_])_(?=[^\W_])|\xa0", " ", text)
         self.text = text = unicodedata.normalize("NFC", text)
         self.words = [Word(m[0], plain(m[0]), *m.span()) for m in _WORD.finditer(text)]
         self.keys = [word.key for word in self.words]

@@ -16,6 +16,8 @@ LIST = [
     "Ann K. Brown",
     "May Chen",
     "王小明",
+    "King, Martin L., Jr., 1929-1968",
+    "fox",
 ]
 
 
@@ -34,6 +36,11 @@ LIST = [
         ("Smith speaks.", []),
         ("At the Robert Lee Memorial Bridge. Photo: Mary Smith and May Chen", []),
         ("Photo: Mary Smith opens the fair", ["Mary Smith"]),
+        ("Smith, John; Lee, Robert", ["Smith, John", "Robert Lee"]),
+        ("Chen, Peter", []),
+        ("Mrs. Lee and Mrs. Robert Lee", []),
+        ("Martin King speaks", ["King, Martin L., Jr., 1929-1968"]),
+        ("Two foxes", ["fox"]),
         ("图为王小明在北京", ["王小明"]),
     ],
 )
@@ -67,6 +74,13 @@ def test_files_of_names(name, content, encoding):
 def test_unclear_files_are_refused(content, message):
     with pytest.raises(InputError, match=message):
         read_name_list(Source.of("n.csv", content.encode()))
+
+
+def test_a_list_needs_no_header_but_a_line_for_each_person():
+    assert read_name_list(Source.of("n.csv", b"Ann Lee\nBo Diaz\n")) == ["Ann Lee", "Bo Diaz"]
+    for mark in (b", ", b"; "):
+        with pytest.raises(InputError, match=r"line 1: .* several people"):
+            read_name_list(Source.of("n.txt", mark.join([b"Ann Lee", b"Bo Diaz", b"Cy Wu"])))
 
 
 def test_any_text_is_read_and_its_order_does_not_matter():

@@ -31,6 +31,19 @@ def read_styles():
 
 
 STYLES = read_styles()
+CATALOGUE = {
+    "Thornton, Edith M.; Fry, Carl H.; Wu, Lien": "Edith M. Thornton|Carl H. Fry|Lien Wu",
+    "Van der Berg, Pieter (left); De la Cruz, Maria": "Pieter Van der Berg|Maria De la Cruz",
+    "Gorse, J., Pym, B. and Tull, C. R.": "J. Gorse|B. Pym|C. R. Tull",
+    "Okonkwo, Chinedu (1921-1990) at his desk": "Chinedu Okonkwo",
+    "Whitcombe, Mrs. Henry": "Mrs Henry Whitcombe",
+    "LAMBERT Sylvie": "Sylvie Lambert",
+    "Hobbs, Sutcliffe, Tate and Geary": "Hobbs|Sutcliffe|Tate|Geary",
+    "Left to right: Ramadan, Sutton, Geary.": "Ramadan|Sutton|Geary",
+    "Richmond, Virginia. Ann Lee in Albany, N.Y.": "Ann Lee",
+    "Anna, Peter": "Anna|Peter",
+    "Front: Hobbs, Tate": "Hobbs|Tate",
+}
 LONG = "The hall was full and the speeches were long. " * 70 + "Then Greta Olsen (left) sang."
 
 
@@ -41,7 +54,7 @@ def found():
         NameTagger(DEFAULT_TAGGER)
     except EncoderUnavailableError as error:
         pytest.skip(f"The tagger cannot be used: {error}")
-    captions = [*STYLES, *map(str.lower, STYLES), LONG, "", "Ashby at the fair"]
+    captions = [*STYLES, *map(str.lower, STYLES), *CATALOGUE, LONG, "", "Ashby at the fair"]
     mentions, notes = find_names(captions)
     pairs = [[(m.name, m.cue) for m in own] for own in mentions]
     return dict(zip(captions, pairs, strict=True)), notes
@@ -52,6 +65,15 @@ def test_the_tagger_reads_all_styles(found, case):
     """Its 8-bit sums differ between processors, which may tip a doubtful word."""
     wrong = {c: found[0][case(c)] for c, people in STYLES.items() if found[0][case(c)] != people}
     assert len(wrong) <= 0.05 * len(STYLES), wrong
+
+
+def test_a_surname_before_a_comma_is_told_from_a_list_and_a_town(found):
+    assert {c: "|".join(name for name, _ in found[0][c]) for c in CATALOGUE} == CATALOGUE
+
+
+def test_a_short_name_may_mean_someone_who_is_known_already(found):
+    mentions, _ = find_names(["Ashby at the fair"], known=["Zoë Ashby"])
+    assert mentions[0][0].name == "Zoë Ashby"
 
 
 def test_a_name_at_the_end_of_a_long_caption_is_found(found):
