@@ -12,6 +12,7 @@ from pll_core.readers.photos.xmp import (
     GUESS,
     NAMESPACES,
     DamagedXmpError,
+    listed_people,
     listed_regions,
     parsed,
     read_xmp,
@@ -51,14 +52,16 @@ def sidecar(photo: Photo, regions: Sequence[Region], existing: bytes = b"") -> b
     for number, region in enumerate(regions):
         if number in same:
             entry, given = boxed[same[number]]
-            if region.settled or given.is_guess or not given.name:
+            if region.settled or given.is_guess or (region.name and not given.name):
                 names[same[number]] = region.name or ""
                 gone.add(given.name)
                 page.rename(entry, region)
         elif region.name is not None:
             names.append(region.name)
             page.add_region(photo, region, boxed[0][1] if boxed else None)
-    people = [name for name in (*(n for n in told.names if n not in gone), *names) if name]
+    pets = {number for number, (_, given) in enumerate(boxed) if given.is_pet}
+    people = [name for name in listed_people(parsed(packet)) if name and name not in gone]
+    people += [name for number, name in enumerate(names) if name and number not in pets]
     page.set_list(_PEOPLE, "rdf:Bag", list(dict.fromkeys(people)))
     if photo.caption and not told.caption:
         page.set_list("dc:description", "rdf:Alt", [photo.caption])

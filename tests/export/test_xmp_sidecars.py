@@ -87,6 +87,19 @@ def test_nobody_gets_an_unnamed_region_and_no_face_none(tmp_path):
     assert (names_in(sidecar), sidecar.get("PersonInImage")) == ([None], None)
 
 
+@pytest.mark.filterwarnings("ignore:1 photo had a sidecar")
+def test_a_pet_is_not_listed_among_the_people_and_no_listed_word_is_lost(tmp_path):
+    photos = archive(tmp_path / "photos")
+    pet = region_info((200, 100), (0.2, 0.55, 0.2, 0.5, "Rex")).replace("Face", "Pet")
+    exiftool(pet, "-XMP:PersonInImage=unknown", "-o", photos / "d.xmp")
+    project_of(tmp_path / "p", photos).export(tmp_path / "out.zip", format="xmp")
+    shutil.unpack_archive(tmp_path / "out.zip", tmp_path / "out")
+    (sidecar,) = tags(tmp_path / "out" / "d.xmp")
+    assert (names_in(sidecar), sidecar["PersonInImage"]) == (["Rex"], ["unknown"])
+    shutil.copytree(tmp_path / "out", photos, dirs_exist_ok=True)
+    assert any("Nobody has reviewed" in note for note in load(boxes=photos).receipt.notes)
+
+
 @pytest.mark.parametrize("reachable", [True, False])
 def test_all_that_a_users_sidecar_holds_is_kept(tmp_path, reachable):
     photos = archive(tmp_path / "photos")

@@ -67,6 +67,12 @@ def test_small_faces_are_found_in_a_large_photo(face_models, tmp_path):
     )
 
 
+def test_a_box_around_a_whole_person_takes_their_face(face_models, tmp_path):
+    folder = portraits(tmp_path / "in" / "a.jpg", "collins", "hopper", size=(400, 700)).parent
+    given = pd.DataFrame([["a.jpg", 0, 0, 200, 700, NAMES[0]]], columns=["photo", *"xywh", "name"])
+    assert faces_in(folder, boxes=given).gold == (NAMES[0], "")
+
+
 def test_a_stopped_search_goes_on_where_it_was(face_models, tmp_path, monkeypatch):
     folder = portraits(tmp_path / "in" / "a.jpg", "collins").parent
     portraits(folder / "b.jpg", "hopper")

@@ -1,5 +1,6 @@
 """Making items of the boxes on photos."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,6 +17,7 @@ from pll_core.data.receipt import Receipt
 from pll_core.features.encoders.cache import content_key
 from pll_core.features.encoders.embed import embedded, embedding_names
 from pll_core.features.encoders.names import FACES
+from pll_core.readers.captions.words import given_name_first
 from pll_core.runtime.array_types import Vector
 from pll_core.runtime.errors import InputError, quoted
 
@@ -41,10 +43,10 @@ def box_dataset(
     rows = [(p, b) for p in photos for b in sorted(boxes.get(p.id, ()), key=lambda b: b.box)]
     named = [mention.name for photo in photos for mention in photo.mentions]
     spelled = _spellings([*named, *(item.name for _, item in rows)])
-    photos = [photo.with_names(lambda name: spelled[name.casefold()]) for photo in photos]
-    labels = tuple(sorted(filter(None, spelled.values()), key=natural_key))
+    photos = [photo.with_names(spelled.__getitem__) for photo in photos]
+    labels = tuple(sorted({*spelled.values()} - {""}, key=natural_key))
     parents = tuple(photo.id for photo, _ in rows)
-    gold = tuple(spelled[item.name.casefold()] for _, item in rows)
+    gold = tuple(spelled[item.name] for _, item in rows)
     items = tuple(item.item or item_id(photo, item.box) for photo, item in rows)
     if twice := [name for name, count in Counter(items).items() if count > 1]:
         raise InputError(
@@ -83,10 +85,18 @@ def box_dataset(
 
 
 def _spellings(names: Iterable[str]) -> dict[str, str]:
-    """By its lower case, the commonest spelling of each name."""
+    """For each name, the commonest of those that differ only in case or as "Lee, Ann" does."""
     uses = Counter(names)
     rarest_first = sorted(uses, key=lambda name: (uses[name], name))
-    return {name.casefold(): name for name in rarest_first}
+    best = {_uninverted(name): name for name in rarest_first}
+    return {name: best[_uninverted(name)] for name in uses}
+
+
+def _uninverted(name: str) -> str:
+    """Dates or a remark in brackets may tell namesakes apart, so such a name stays as it is."""
+    return (
+        name if re.search(r"[\d(]", name) or "," not in name else given_name_first(name)
+    ).casefold()
 
 
 def _crop(photo: Photo, item: BoxItem, faces: bool) -> Picture | None:

@@ -5,7 +5,7 @@ import math
 from typing import Any
 
 from pll_core.data.receipt import FileReceipt, Receipt
-from pll_core.readers.photos.photo_table import person
+from pll_core.readers.photos.name_cells import person
 from pll_core.readers.photos.statements import GivenBox, Statement
 from pll_core.readers.tables.cells import clean
 from pll_core.readers.tables.frames import InMemory

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from pll_core.data.boxes import in_pixels, in_shares, paired
+from pll_core.data.boxes import Box, in_pixels, in_shares, paired
 from pll_core.data.photos import Photo
 from pll_core.data.pictures import Crop
 from pll_core.data.receipt import Receipt
@@ -42,7 +42,7 @@ def add_faces(
             unread[photo.id] = faces
             continue
         given = boxes[photo.id]
-        same = paired([face.box for face in faces], [item.box for item in given])
+        same = _owners([face.box for face in faces], [item.box for item in given])
         for number, face in enumerate(faces):
             if number in same:
                 given[same[number]].vector, given[same[number]].turn = face.vector, face.turn
@@ -57,6 +57,25 @@ def add_faces(
             f"{quoted(sideways, 3)}. Their boxes are measured on the photo as it lies."
         )
     return unread
+
+
+def _owners(faces: list[Box], given: list[Box]) -> dict[int, int]:
+    """The given box of each face that has one. A box around a whole person takes its face."""
+    same = paired(faces, given)
+    for number in sorted(range(len(given)), key=lambda number: given[number][2] * given[number][3]):
+        x, y, w, h = given[number]
+        inside = [
+            face
+            for face, (left, top, width, height) in enumerate(faces)
+            if face not in same
+            and x < left + width / 2 < x + w
+            and y < top + height / 2 < y + h
+            and width <= w
+            and height <= h
+        ]
+        if len(inside) == 1 and number not in same.values():
+            same[inside[0]] = number
+    return same
 
 
 def embed_given(

@@ -14,11 +14,10 @@ from pll_core.data.photos import candidates_of
 from pll_core.data.pictures import Picture
 from pll_core.data.receipt import FileReceipt, Receipt
 from pll_core.readers.merge.item_files import read_known_labels
+from pll_core.readers.photos.box_columns import given_boxes, number_columns
 from pll_core.readers.photos.photo_table import (
     BOX_COLUMNS,
     column_roles,
-    given_boxes,
-    number_columns,
 )
 from pll_core.readers.records.media import FileIndex
 from pll_core.readers.tables.open_table import read_table

@@ -24,8 +24,12 @@ def by_photo(
 ) -> dict[str, Statement]:
     """What the tables say about each photo. One that lies beside its table is added to `found`."""
     matcher, told, lacking = _Matcher(found, known), dict[str, Statement](), []
+    loose: dict[str, str] = {}
     for rows in filter(None, tables):
         names = matcher.names([row.reference for row in rows], rows[0].folder)
+        if not any(row.boxes for row in rows):  # those are measured on the file that they name
+            loose |= (more := _loosely_matched(names, found))
+            names |= more
         for row in rows:
             if not (name := names[row.reference]):
                 lacking.append(row.reference)
@@ -33,6 +37,12 @@ def by_photo(
             statement = told.setdefault(name, Statement(name))
             statement.take_in(replace(row, metadata={}) if row.boxes else row)
             statement.box_metadata += [row.metadata] * len(row.boxes)
+    if loose:
+        reference, name = min(loose.items())
+        receipt.note(
+            f"Matched {counted(len(loose), 'photo')} despite another ending or leading zeros, such "
+            f'as "{reference}" to "{name}".'
+        )
     if lacking:
         receipt.dropped["no such photo"] += len(lacking)
         lacking = list(dict.fromkeys(lacking))
@@ -45,6 +55,32 @@ def by_photo(
             raise InputError(message)
         receipt.note(message)
     return told
+
+
+def _loosely_matched(names: Mapping[str, str], found: PhotoFiles) -> dict[str, str]:
+    """A catalogue may name the TIFF that a JPEG was made from, and Excel turns 0012 into 12.
+
+    This holds only where one row without a photo meets one photo without a row.
+    """
+    rows, files = defaultdict(list), defaultdict(list)
+    for reference in (reference for reference, name in names.items() if not name):
+        rows[_stem(reference)].append(reference)
+    taken = set(names.values())
+    for name in found.photos if rows else ():
+        files[_stem(name)].append(name)
+    pairs = (
+        (own[0], files[stem][0]) for stem, own in rows.items() if len(own) == len(files[stem]) == 1
+    )
+    return {
+        reference: name
+        for reference, name in pairs
+        if name not in taken and _agree(reference, name)
+    }
+
+
+def _stem(path: str) -> str:
+    name = normalize("NFC", re.split(r"[/\\]", path)[-1]).casefold()
+    return re.sub(r"^0+(?=\d+$)", "", re.sub(r"\.[a-z][a-z\d]{1,3}$", "", name))
 
 
 def _last_folder(path: str) -> str:

@@ -1,17 +1,16 @@
 """A table with a row for each photo or each box: its caption, its names, the box and its name."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from pll_core.data.metadata import BOX
 from pll_core.data.receipt import FileReceipt, Receipt
 from pll_core.readers.merge.exported_results import is_export
-from pll_core.readers.photos.statements import GivenBox, Statement
+from pll_core.readers.photos.box_columns import BOX_COLUMNS, given_boxes
+from pll_core.readers.photos.name_cells import names_in, person
+from pll_core.readers.photos.statements import Statement
 from pll_core.readers.records.media import is_picture_name
-from pll_core.readers.tables.cells import clean, parsed_json
-from pll_core.readers.tables.numbers import Numbers
 from pll_core.readers.tables.role_names import NAMES, key
 from pll_core.readers.tables.table import Table, unnamed
 from pll_core.runtime.errors import InputError, quoted
@@ -24,27 +23,14 @@ CAPTIONS = (
 _PHOTOS = ("photo", "photo_id", "source_file", *NAMES["image"], "image_id", "parent", "id", "item")
 _LISTS = ("names", "people", "persons", "person_in_image", "candidates")
 _ONE_NAME = ("gold", "name", "person", "label", "identity", "class")
-_SIZED = (BOX, ("x", "y", "w", "h"), ("x", "y", "width", "height"),
-          ("left", "top", "width", "height"), ("bbox_x", "bbox_y", "bbox_width", "bbox_height"),
-          ("bbox_x", "bbox_y", "bbox_w", "bbox_h"))  # fmt: skip
-_CORNERS = (("xmin", "ymin", "xmax", "ymax"), ("x1", "y1", "x2", "y2"), ("x0", "y0", "x1", "y1"),
-            ("left", "top", "right", "bottom"))  # fmt: skip
-BOX_COLUMNS = (*_SIZED, *_CORNERS)
+_NUMBERED_NAME = re.compile(r"(?:person|name)_?\d+")
 # The role by which the user chooses each of these columns.
 CHOSEN_AS = {
     "photo": "image", "caption": "text", "names": "candidates", "name": "gold", "box": "box",
     "item": "item",
 }  # fmt: skip
 _ROLES = {role: own for own, role in CHOSEN_AS.items()} | {"parent": "photo", "label": "name"}
-_NOBODY: tuple[str, ...] = ("", "unknown", "unnamed", "?", "n/a", "na", "none", "null", "nan", "-")
-_NOBODY += ("face", "faces", "human face", "head", "person", "people", "object")
 _MIN_CAPTION_WORDS = 3
-
-
-def person(cell: str) -> str:
-    """A name, or "" for the marks and words that name nobody."""
-    name = " ".join(clean(cell).split())
-    return "" if name.casefold() in _NOBODY else name
 
 
 def column_roles(table: Table, chosen: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
@@ -76,6 +62,8 @@ def column_roles(table: Table, chosen: Mapping[str, Sequence[str]]) -> dict[str,
         claim("item", table.find("item"))
     claim("caption", *map(table.find, (*CAPTIONS, "text")))
     claim("names", *map(table.find, _LISTS))
+    if numbered := [name for name in table.columns if _NUMBERED_NAME.fullmatch(key(name))]:
+        roles.setdefault("names", numbered)
     claim("name", *map(table.find, _ONE_NAME))
     if not roles.keys() & {"caption", "names", "box"}:
         prose = [name for name in table.columns if _reads_as_captions(table, name)]
@@ -84,7 +72,10 @@ def column_roles(table: Table, chosen: Mapping[str, Sequence[str]]) -> dict[str,
                 f"{table.name}: {quoted(prose)} may each hold the captions. Call that column "
                 '"caption", or choose it with --column text=NAME.'
             )
-        claim("caption", *prose)
+        claim(
+            "caption",
+            *(prose or (list(table.columns) if table.numbered and len(table.columns) == 2 else ())),
+        )
     return {role: names for role, names in roles.items() if names}
 
 
@@ -143,10 +134,15 @@ def read_photo_table(
     receipt.files.append(FileReceipt(table.name, PHOTO_TABLE, len(table), listed))
     for note in table.notes:
         receipt.note(note)
-    photos, captions, lists, names, items = (
-        table.text(roles[role][0] if role in roles else None)
-        for role in ("photo", "caption", "names", "name", "item")
+    photos, names, items = (
+        table.text(roles[role][0] if role in roles else None) for role in ("photo", "name", "item")
     )
+    captions, lists = (
+        zip(table.text(None), *map(table.text, roles.get(role, ())), strict=True)
+        for role in ("caption", "names")
+    )
+    title = table.find("title", "headline")
+    titles = table.text(title if title in others and "text" not in chosen else None)
     boxes = given_boxes(table, roles["box"]) if "box" in roles else [None] * len(table)
     metadata = {name: list(table.text(name)) for name in others}
     statements = []
@@ -160,68 +156,12 @@ def read_photo_table(
         statements.append(
             Statement(
                 photo,
-                caption,
-                [*_split(several), *(() if box else _split(name))],
+                "\n".join(filter(None, caption)),
+                [each for cell in (*several, "" if box else name) for each in names_in(cell)],
                 [box._replace(name=person(name), item=item)] if box else [],
                 {column: cells[row] for column, cells in metadata.items()},
                 table.folder,
+                title=titles[row],
             )
         )
     return statements
-
-
-def _split(cell: str) -> Iterator[str]:
-    """The names in a cell. A comma parts them only if each side has several words."""
-    if cell.startswith("[") and cell.endswith("]"):
-        try:
-            parts = list(map(str, parsed_json(cell)))
-        except ValueError:
-            parts = [part.strip("'\" ") for part in cell[1:-1].split(",")]
-    else:
-        parts = re.split(r"[|;\n]", cell)
-        if len(parts) == 1 and all(len(part.split()) > 1 for part in cell.split(",")):
-            parts = cell.split(",")
-    return filter(None, map(person, parts))
-
-
-def given_boxes(table: Table, columns: Sequence[str]) -> list[GivenBox | None]:
-    """Each row's box. They are shares of the photo if no number is above 1, and else pixels."""
-    if len(columns) == 1:
-        values = np.array([_four_numbers(table, columns[0], row) for row in range(len(table))])
-    elif len(columns) == len(BOX):
-        values = number_columns(table, columns)
-    else:
-        raise InputError("A box needs four columns. Name them as in --column box=x,y,w,h.")
-    absent = ~np.isfinite(values.reshape(-1, 4))
-    if (partial := absent.any(axis=1) & ~absent.all(axis=1)).any():
-        raise table.error(int(partial.argmax()), "the box lacks a number. Give all four, or none.")
-    frame = (1, 1) if (values[~absent] <= 1).all() else None
-    if key(columns[-1]).replace("_", "") in {names[-1] for names in _CORNERS}:
-        values[:, 2:] -= values[:, :2]
-    return [
-        None if lacks else GivenBox((x, y, w, h), "", f"{table.origin} {place}", frame)
-        for (x, y, w, h), lacks, place in zip(
-            values.tolist(), absent[:, 0], table.places, strict=True
-        )
-    ]
-
-
-def number_columns(table: Table, columns: Sequence[str]) -> np.ndarray:
-    """Rows x columns, with NaN for an empty cell."""
-    numbers, blank = Numbers(table), np.full(len(table), np.nan)
-    try:
-        found = [numbers.column(n, required=True) if any(table.text(n)) else blank for n in columns]
-    except InputError as error:  # its remedy is about features
-        cause, was_word, _ = str(error).partition(" is not a number.")
-        raise InputError(f"{cause}{was_word} Correct it." if was_word else cause) from None
-    return np.array(found, float).T
-
-
-def _four_numbers(table: Table, column: str, row: int) -> list[float]:
-    cell = table.text(column)[row]
-    try:
-        x, y, w, h = map(float, re.split(r"[\s,;]+", cell.strip("[]() "))) if cell else [np.nan] * 4
-    except ValueError:
-        cause = f'column "{column}" holds "{cell[:40]}". Give x, y, width and height.'
-        raise table.error(row, cause) from None
-    return [x, y, w, h]

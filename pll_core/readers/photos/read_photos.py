@@ -39,16 +39,20 @@ def read_photos(job: PhotoJob, progress: Progress) -> Dataset:
     for name, photo in photos.items():
         mine, theirs = told.setdefault(name, Statement()), own.get(name, Statement())
         mine.caption, mine.names = mine.caption or theirs.caption, mine.names or theirs.names
+        mine.title = mine.title or theirs.title
         if job.existing is not None:  # the model's own names, back from an export, settle nothing
             theirs.boxes = [box._replace(name="") if box.is_guess else box for box in theirs.boxes]
         boxes[name] = _given_boxes(photo, mine, theirs)
+    _note_guesses(own, boxes, receipt)
     boxed = any(row.boxes for row in told.values()) or 2 * sum(map(bool, boxes.values())) >= len(
         boxes
     )
     searches = job.searches and bool(found.photos) and can_search(boxed and not job.known, receipt)
     captioned = list(photos.values())
     if job.finds_names:
-        captioned = with_mentions(photos, told, names, job, receipt, part(progress, 0.05, 0.2))
+        captioned = with_mentions(
+            photos, told, boxes, names, job, receipt, part(progress, 0.05, 0.2)
+        )
     if job.finds_names and job.existing is None:
         _check_names(captioned, boxes, job)
     if searches:
@@ -79,6 +83,7 @@ def _read_headers(
             return str(error)
 
     names, photos, told, unread, damaged = sorted(found.photos), {}, {}, {}, []
+    encodings, paged = dict[str, str](), list[str]()
     for number, (name, header) in enumerate(zip(names, in_threads(read, names), strict=True)):
         if number % 20 == 0:
             progress(number / len(names), f"Reading the photos: {number:,} of {len(names):,}")
@@ -87,12 +92,42 @@ def _read_headers(
         else:
             photos[name], told[name] = header.photo, header.told
             damaged += header.damaged
+            encodings |= {name: header.encoding} if header.encoding else {}
+            paged += [name] * header.more_pages
+    if encodings:
+        receipt.note(
+            f"The caption is not Unicode in {counted(len(encodings), 'photo')}: "
+            f"{quoted(encodings, 3)}. It was read as {' or '.join(sorted({*encodings.values()}))}, "
+            "so check the accents in those names."
+        )
+    if paged:
+        receipt.note(
+            f"Only the first page was read of {counted(len(paged), 'TIFF file')}: "
+            f"{quoted(paged, 3)}. Save any other photo in them as a file of its own."
+        )
     if damaged:
         receipt.note(
             f"Left out metadata that is damaged, or does not fit its photo: {quoted(damaged, 3)}."
         )
     _note_unread(unread, receipt)
     return photos, told
+
+
+def _note_guesses(
+    own: Mapping[str, Statement], boxes: Mapping[str, list[BoxItem]], receipt: Receipt
+) -> None:
+    guesses = [
+        name
+        for name, told in own.items()
+        for given in told.boxes
+        if given.is_guess and given.name and any(given.name == box.name for box in boxes[name])
+    ]
+    if guesses:
+        receipt.note(
+            f"Nobody has reviewed {counted(len(guesses), 'name')} that an earlier export wrote "
+            f"into the sidecars, as in {quoted(dict.fromkeys(guesses), 3)}. They are held fixed "
+            "all the same. To have them judged again, add the photos to their earlier project."
+        )
 
 
 def _note_unread(unread: Mapping[str, str], receipt: Receipt) -> None:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from pll_core.data.dataset import Dataset
 from pll_core.readers.merge.item_files import is_bundle
+from pll_core.readers.photos.box_columns import BOX_COLUMNS
 from pll_core.readers.photos.coco import coco_content
 from pll_core.readers.photos.photo_files import holds_photos
 from pll_core.readers.photos.photo_table import (
-    BOX_COLUMNS,
     CAPTIONS,
     column_roles,
     describes_photos,

@@ -26,6 +26,7 @@ class GivenBox(NamedTuple):
     stored: bool = False
     item: str = ""  # its id, if the file gives it one
     is_guess: bool = False  # the name is one that the model gave
+    is_pet: bool = False
 
     def lies_on_stored(self, size: Size, orientation: int) -> bool:
         if self.drawn_on is None:
@@ -63,7 +64,10 @@ def _same_shape(a: tuple[float, float], b: tuple[float, float]) -> bool:
 
 @dataclass
 class Statement:
-    """`reference` is the photo as the file names it, and `folder` where that file lies."""
+    """`reference` is the photo as the file names it, and `folder` where that file lies.
+
+    The `title` counts only if the caption names nobody.
+    """
 
     reference: str = ""
     caption: str = ""
@@ -72,11 +76,13 @@ class Statement:
     metadata: dict[str, str] = field(default_factory=dict)
     folder: Path | None = None
     box_metadata: list[dict[str, str]] = field(default_factory=list)  # from each box's own row
+    title: str = ""
 
     def take_in(self, other: "Statement") -> None:
         """Add what another row or table says. Several captions stand one after the other."""
         if other.caption not in self.caption:
             self.caption = f"{self.caption}\n{other.caption}".strip()
+        self.title = self.title or other.title
         self.names += other.names
         self.boxes += other.boxes
         self.metadata |= {name: cell for name, cell in other.metadata.items() if cell}

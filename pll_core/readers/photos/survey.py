@@ -19,6 +19,7 @@ from pll_core.readers.photos.photo_files import PhotoFiles, find_photos, holds_p
 from pll_core.readers.photos.photo_table import column_roles, describes_photos, read_photo_table
 from pll_core.readers.photos.statements import Statement
 from pll_core.readers.records.file_content import ReadOptions
+from pll_core.readers.records.media import is_picture_name
 from pll_core.readers.tables.inputs import Input, input_names, opened
 from pll_core.readers.tables.open_table import read_table
 from pll_core.readers.tables.source import Source
@@ -119,6 +120,8 @@ def _read_tables(
             tables.append(read_coco(source, content, receipt))
         else:
             table = read_table(source, job.options.header)
+            if job.options.header is None and any(map(is_picture_name, table.columns)):
+                table = read_table(source, header=False)
             tables.append(read_photo_table(table, job.options.columns, receipt))
     used = {name.casefold() for f in receipt.files for role in f.columns.values() for name in role}
     chosen = [name for columns in job.options.columns.values() for name in columns]

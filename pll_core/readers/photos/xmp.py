@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from pll_core.readers.photos.photo_table import person
+from pll_core.readers.photos.name_cells import person
 from pll_core.readers.photos.statements import GivenBox, Statement
 from pll_core.readers.tables.cells import clean
 
@@ -15,6 +15,9 @@ NAMESPACES = {
     "dc": "http://purl.org/dc/elements/1.1/",
     "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
     "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
+    "photoshop": "http://ns.adobe.com/photoshop/1.0/",
+    "MPRI": "http://ns.microsoft.com/photo/1.2/t/RegionInfo#",
+    "MPReg": "http://ns.microsoft.com/photo/1.2/t/Region#",
     "stArea": "http://ns.adobe.com/xmp/sType/Area#",
     "stDim": "http://ns.adobe.com/xap/1.0/sType/Dimensions#",
 }
@@ -45,10 +48,16 @@ def parsed(packet: bytes) -> Element:
 def read_xmp(packet: bytes, place: str) -> Statement:
     """Regions lie on the stored pixels, before the EXIF orientation, as the MWG lays down."""
     root = parsed(packet)
-    told = Statement(caption=_caption(root))
-    told.names = list(filter(None, map(person, _values(root, "Iptc4xmpExt:PersonInImage"))))
-    told.boxes = list(filter(None, listed_regions(root, place)))
+    told = Statement(caption=_text(root, "dc:description"))
+    told.title = _text(root, "dc:title") or _text(root, "photoshop:Headline")
+    people = listed_people(root) or _values(root, "MPReg:PersonDisplayName")
+    told.names = list(filter(None, map(person, people)))
+    told.boxes = list(filter(None, listed_regions(root, place))) or _people_tags(root, place)
     return told
+
+
+def listed_people(root: Element) -> list[str]:
+    return [name.strip() for name in _values(root, "Iptc4xmpExt:PersonInImage")]
 
 
 def _values(parent: Element, name: str) -> Iterator[str]:
@@ -64,12 +73,29 @@ def _value(parent: Element, name: str) -> str:
     return next(_values(parent, name), "").strip()
 
 
-def _caption(root: Element) -> str:
-    for description in root.iter(tag("dc:description")):
+def _text(root: Element, name: str) -> str:
+    """A property in its default language, or else in the first."""
+    for description in root.iter(tag(name)):
         for entry in description.iter(tag("rdf:li")):
             if entry.get(_LANGUAGE) == "x-default" and clean(entry.text or ""):
                 return clean(entry.text or "")
-    return next(filter(None, map(clean, _values(root, "dc:description"))), "")
+    return next(filter(None, map(clean, _values(root, name))), "")
+
+
+def _people_tags(root: Element, place: str) -> list[GivenBox]:
+    """Microsoft's regions, which go by their top left corner."""
+    boxes = []
+    for entry in (e for bag in next(root.iter(tag("MPRI:Regions")), ()) for e in bag):
+        if not (numbers := _value(entry, "MPReg:Rectangle")):
+            continue
+        try:
+            x, y, w, h = map(float, numbers.split(","))
+        except ValueError:
+            raise DamagedXmpError("a region's area is not four numbers") from None
+        if math.isfinite(x + y + w + h):
+            name = person(_value(entry, "MPReg:PersonDisplayName"))
+            boxes.append(GivenBox((x, y, w, h), name, place, (1, 1), stored=True))
+    return boxes
 
 
 def listed_regions(root: Element, place: str) -> list[GivenBox | None]:
@@ -95,4 +121,5 @@ def _region(entry: Element, drawn_on: tuple[float, float] | None, place: str) ->
     name = _value(entry, "mwg-rs:Name")
     is_guess = _value(entry, "mwg-rs:Description") == GUESS + name
     box = x - w / 2, y - h / 2, w, h
-    return GivenBox(box, person(name), place, frame, drawn_on, stored=True, is_guess=is_guess)
+    given = GivenBox(box, person(name), place, frame, drawn_on, stored=True, is_guess=is_guess)
+    return given._replace(is_pet=_value(entry, "mwg-rs:Type") == "Pet")

@@ -164,3 +164,41 @@ def test_a_caption_never_goes_to_a_namesake_in_another_folder(tmp_path, given, p
     dataset = load(table, items=tmp_path / given, boxes=boxes_of(here).assign(label="Face"))
     assert (candidates(dataset), dataset.gold) == ({f"{photo}#20_30_40x50": {"Ann Red"}}, None)
     assert dataset.receipt.dropped == {"no such photo": 1}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "a.jpg,Ann Red and Bob Green\nd.jpg,Ann Red\n",
+        "photo,title,description\na.jpg,Ann Red and Bob Green,A print\n",
+        "photo,Person 1,Person 2,Person 3\na.jpg,Ann Red,Bob Green,Unknown man\n",
+        "photo,people\na.jpg,Ann Red and Bob Green\n",
+        "photo,people\na.jpg,Ann Red (left); Bob Green (right)\n",
+        'photo,caption,people\na.jpg,Ann Red and Bob Green,"Red, Ann"\nb,Ann Red,\nd,Ann Red,\n',
+        "photo,caption\nmasters\\A.TIF,Ann Red and Bob Green\n",
+    ],
+)
+def test_tables_as_archives_keep_them_give_the_same_candidates(photos, write, table):
+    dataset = load(write("t.csv", table), items=photos, boxes=boxes_of(CAST))
+    assert candidates(dataset)["a.jpg#20_30_40x50"] == {"Ann Red", "Bob Green"}
+    assert dataset.labels == ("Ann Red", "Bob Green")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "width,height,xmin,ymin,xmax,ymax\na.jpg,400,200,40,60,120,160",
+        "width,height,xmin,ymin,xmax,ymax\na.jpg,40,50,20,30,60,80",
+        "image_width,image_height,x,y,w,h\na.jpg,100,50,10,15,20,25",
+        "x_center,y_center,width,height\na.jpg,0.2,0.55,0.2,0.5",
+    ],
+)
+def test_boxes_by_their_centre_or_on_a_copy_of_another_size(photos, write, table):
+    dataset = load(captions_of(CAST), items=photos, boxes=write("b.csv", f"photo,{table}\n"))
+    assert dataset.items == ("a.jpg#20_30_40x50",)
+
+
+def test_a_named_box_and_the_caption_mean_one_person(photos):
+    boxes = boxes_of(cast := {"a.jpg": CAST["a.jpg"]}).assign(name=["Red, Ann", "Unknown man"])
+    dataset = load(captions_of(cast), items=photos, boxes=boxes)
+    assert (dataset.labels, dataset.gold) == (("Bob Green", "Red, Ann"), ("Red, Ann", ""))

@@ -13,6 +13,7 @@ from photo_jobs import (
     region_info,
     shown,
 )  # fmt: skip
+from PIL import Image
 
 import pll_core
 from pll_core import InputError
@@ -82,3 +83,26 @@ def test_photos_given_as_annotations_get_advice_that_names_the_flag(tmp_path):
             pll_core.load(given)
     tagged = pll_core.load(captions.assign(agency=list("ABAB")), text_encoder="none")
     assert any("use --faces" in note for note in tagged.receipt.notes)
+
+
+def test_exif_titles_and_microsofts_people_tags_are_read(tmp_path):
+    folder = archive(tmp_path / "in", cast := {f"{n}.jpg": ["Ann Red"] for n in "abcd"})
+    exiftool("-EXIF:ImageDescription=Ann Red at the café", folder / "a.jpg")
+    exiftool("-EXIF:ImageDescription=SONY DSC", "-XPComment=Bob Green ☺", folder / "b.jpg")
+    exiftool("-XMP:Title=Cy Blue", "-XMP:Description=A print", folder / "c.jpg")
+    tag = "{Rectangle=0.1|, 0.3|, 0.2|, 0.5,PersonDisplayName=Ann Red}"
+    exiftool(f"-RegionInfoMP={{Regions=[{tag}]}}", folder / "d.jpg")
+    dataset = load(boxes=[folder, boxes_of(cast)])
+    assert [photo.caption for photo in dataset.photos] == [
+        "Ann Red at the café", "Bob Green ☺", "Cy Blue\nA print", "",
+    ]  # fmt: skip
+    assert dataset.gold == ("", "", "", "Ann Red")
+
+
+def test_a_guessed_encoding_and_further_pages_get_a_note(tmp_path, write):
+    page = Image.new("RGB", (200, 100))
+    write("in/a.txt", "Ann Red at the café, déjà vu".encode("cp1252"))
+    page.save(tmp_path / "in" / "a.tif", save_all=True, append_images=[page])
+    notes = " ".join(load(boxes=[tmp_path / "in", boxes_of({"a.tif": ["Ann Red"]})]).receipt.notes)
+    assert 'not Unicode in 1 photo: "a.tif"' in notes
+    assert 'first page was read of 1 TIFF file: "a.tif"' in notes
