@@ -34,6 +34,7 @@ class _Tab:
     views: dict[str, saved_views.Views] = field(default_factory=dict)  # by project
     controls: dict[str, tuple[str, Callable[[Any], str | None]]] = field(default_factory=dict)
     set_at: dict[str, float] = field(default_factory=dict)  # by key, until a control is touched
+    on_page: set[str] = field(default_factory=set)  # the keys drawn since this page was opened
 
     def views_of(self, project: str) -> saved_views.Views:
         if project not in self.views:
@@ -74,6 +75,8 @@ def restored(page: str) -> Iterator[None]:
     """
     tab, given = _tab(), st.query_params.to_dict()
     before, tab.page, tab.controls = tab.page, page, {}
+    if page != before:  # a control of the same name is a new one to the browser, without its value
+        tab.on_page.clear()
     if "project" not in given:
         if before is None and (launched := workspace.launched_project()):
             tab.shared = {"project": launched.name}
@@ -136,7 +139,8 @@ def control(
     key = f"address-{name}{variant}"
     tab, now = _tab(), time.monotonic()
     tab.controls[name] = key, written
-    if key not in st.session_state or st.session_state[key] != value:
+    if key not in tab.on_page or key not in st.session_state or st.session_state[key] != value:
+        tab.on_page.add(key)
         st.session_state[key], tab.set_at[key] = value, now
     elif value and key in tab.set_at and now - tab.set_at[key] < _SECONDS_TO_DRAW:
         # Streamlit sends a value once. It is lost if a rerun comes before the widget is drawn.
@@ -165,11 +169,16 @@ def choice(
     Give the widget no default of its own, except `index=None` for a selectbox that may be empty.
     `spelled` gives an option's form in the address, and a change removes the parameters `resets`.
     """
-    given = get(name)
-    value = next((option for option in options if spelled(option) == given), default)
-    return control(
-        name, value, lambda new: None if new in (None, default) else spelled(new), resets
-    )
+    given, offered = get(name), list(options)
+    value = next((option for option in offered if spelled(option) == given), default)
+
+    def written(new: Any) -> str | None:
+        if new in (None, default):
+            return None
+        # If an option's title has changed since it was drawn, Streamlit gives the old title.
+        return spelled(new) if new in offered else get(name)
+
+    return control(name, value, written, resets)
 
 
 def switch(name: str) -> dict[str, Any]:

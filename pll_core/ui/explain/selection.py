@@ -86,6 +86,7 @@ def _places(result: Result) -> Indices:
 def _picker(result: Result, row: int) -> None:
     ids, order, place = result.dataset.items, item.least_sure_first(result), _places(result)[row]
     listed = [ids[other] for other in order[:_LISTED]] + [ids[row]] * int(place >= _LISTED)
+    chosen = ids[row] if address.get("item") == ids[row] else None
     st.selectbox(
         "Item",
         listed,
@@ -94,7 +95,7 @@ def _picker(result: Result, row: int) -> None:
         label_visibility="collapsed",
         icon=":material/search:",
         width=320,
-        **address.choice("item", listed, resets=_ABOUT_ONE_ITEM),
+        **address.control("item", chosen, lambda typed: typed, _ABOUT_ONE_ITEM),
     )
     for title, to in (("Previous", place - 1), ("Next", place + 1)):
         step = {"item": ids[order[to % len(order)]], **dict.fromkeys(_ABOUT_ONE_ITEM)}

@@ -70,9 +70,13 @@ def test_the_run_changes_only_by_the_doing_of_its_tab(server, page, projects):
     other.goto(f"{server.url}/disambiguate?project=ash")
     press(other, "Run")
     shows(other, "Result shown", "Run 3: Automatic")
-    project.add(pd.DataFrame({"item": ["new"], "annotator": ["w0"], "label": ["c0"]}))
     go(page, "Disambiguate")
+    shows(page, "Result shown", "Run 1: Majority vote")
+    project.add(pd.DataFrame({"item": ["new"], "annotator": ["w0"], "label": ["c0"]}))
+    page.get_by_role("radio", name="Doubtful").click()
     see(page, "made on older data")
+    page.get_by_role("radio", name="All").click()  # the browser still has the run's old title
+    shows(page, "Result shown", "Run 1 (older data): Majority vote")
     assert downloaded_table(page)["label"].tolist() == first
     press(page, "Show run 4, on the present data")
     shows(page, "Result shown", "Run 4: Automatic")
