@@ -13,7 +13,8 @@ from pll_core.runtime.cache import cached_per_owner
 from pll_core.ui.widgets.text import for_plot, in_words
 from pll_core.ui.widgets.theme import ACCENT, label_colour
 
-_MAX_LABELS = 30
+_MAX_LABELS, _MAX_LETTERS = 30, 32
+_LETTERS_ACROSS, _LETTERS_BELOW, _LETTER_PIXELS = 120, 6, 5  # the room for names under bars
 _HISTORY = {"moved": "Share of items whose label moved", "objective": "Objective"}
 
 
@@ -24,7 +25,10 @@ def draw(figure: go.Figure, **options: Any) -> Any:
 
 
 def named_axis(names: Sequence[str], **options: Any) -> dict[str, Any]:
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [for_plot(n, 32) for n in names]}
+    ticks = {
+        "tickvals": list(range(len(names))),
+        "ticktext": [for_plot(n, _MAX_LETTERS) for n in names],
+    }
     return ticks | {"automargin": True, "showgrid": False, "zeroline": False} | options
 
 
@@ -59,9 +63,12 @@ def items_per_label(every_name: Sequence[str], counts: Indices) -> go.Figure:
         hovertemplate="%{hovertext}: %{y:,} items<extra></extra>",
     )
     title = f"The {_MAX_LABELS} commonest labels" if len(counts) > _MAX_LABELS else "Label"
-    return go.Figure(bars).update_layout(
-        height=230, xaxis=named_axis(names, title=title), yaxis_title="Items"
-    )
+    across, height = named_axis(names, title=title), 230
+    longest = min(max(map(len, names), default=0), _MAX_LETTERS)
+    if longest * len(names) > _LETTERS_ACROSS and longest > _LETTERS_BELOW:
+        across["tickangle"] = 90
+        height += _LETTER_PIXELS * (longest - _LETTERS_BELOW)
+    return go.Figure(bars).update_layout(height=height, xaxis=across, yaxis_title="Items")
 
 
 def convergence(history: list[dict[str, float]]) -> go.Figure:
