@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pll_core.data.outcomes import OUTCOMES
 from pll_core.inference.result import Result
 from pll_core.runtime.cache import cached_per_owner
 
@@ -30,5 +31,10 @@ def _surest(result: Result) -> dict[int, list[int]]:
 
 
 def sure_examples(result: Result, label: int, other_than: int = -1) -> list[int]:
-    """The rows of up to `COUNT` items with this label that have a picture or else a text."""
+    """The rows of up to `COUNT` items with this label that have a picture or else a text.
+
+    "None of the candidates" and "not a face" have none, since their items are not alike.
+    """
+    if label < 0 or result.dataset.labels[label] in OUTCOMES:
+        return []
     return [row for row in _surest(result).get(label, []) if row != other_than][:COUNT]

@@ -16,6 +16,7 @@ from pll_core.project.people import found, people_of, suggestion
 from pll_core.project.photo_review import ALL, NO_FACES, SPARE_NAMES, PhotoSession
 from pll_core.readers.samples import SAMPLES
 from pll_core.review.decisions import BY_PERSON
+from pll_core.review.examples import sure_examples
 
 
 @pytest.fixture(scope="module")
@@ -158,3 +159,11 @@ def test_naming_a_colleagues_unnamed_face_is_no_dispute_unless_it_contradicts(pr
     assert named_twice(dataset, project.result().outcomes, [one]) == ["scene-01.jpg"]
     with pytest.raises(InputError, match="200 characters"):
         name("ben", {one: "x" * 201})
+
+
+def test_faces_that_nobody_named_are_no_examples_of_each_other(project):
+    result = project.result()
+    none = result.dataset.column(NONE)
+    assert (result.confidence[result.fit.labels == none] > 0.9).sum() > 3
+    assert sure_examples(result, none) == []
+    assert len(sure_examples(result, result.dataset.column("Ada Alder"))) == 3

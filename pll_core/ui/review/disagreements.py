@@ -26,7 +26,10 @@ def show(project: Project, run: int, reviewer: str) -> None:
         versions = {name: state.changed_at[name] for name in disputed}
     last_action.show(review, run, reviewer, SETTLING)
     if not disputed:
-        st.info("No reviewers disagree. To cross-check, choose a second opinion under Filter.")
+        st.info(
+            "No reviewers disagree. To cross-check, choose a second opinion under Filter in "
+            "One by one."
+        )
         return
     st.caption(
         f"{counted(len(disputed), 'item')} to settle. Until then each keeps the model's "
