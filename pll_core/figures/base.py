@@ -44,6 +44,10 @@ def data_url(picture: Picture | None, max_side: int, enlarge_to: int = 96) -> st
     if max(image.size) < 32:  # a browser would blur so few pixels beyond reading
         scale = enlarge_to // max(image.size)
         image = image.resize((image.width * scale, image.height * scale), Image.Resampling.NEAREST)
+    return image_url(image)
+
+
+def image_url(image: Image.Image) -> str:
     content = encode(image)
     kind = "png" if content.startswith(b"\x89PNG") else "jpeg"
     return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"

@@ -7,12 +7,11 @@ import streamlit as st
 
 from pll_core.analysis.browse.columns import metadata_cells, titles
 from pll_core.data.dataset import Dataset
-from pll_core.figures.base import data_url
 from pll_core.inference.result import Result
 from pll_core.project.folders import StoredData
 from pll_core.ui import address
 from pll_core.ui.routes import page_named
-from pll_core.ui.widgets import item, text
+from pll_core.ui.widgets import in_photo, item, text
 
 _VOTERS = 12  # named for each label
 
@@ -25,13 +24,9 @@ def show(data: StoredData, result: Result) -> None:
 @st.dialog("The whole item", width="large", on_dismiss=lambda: address.put(open=None))
 def _dialog(result: Result, row: int) -> None:
     dataset, label = result.dataset, result.fit.labels[row]
-    name, url = dataset.items[row], dataset.pictures and data_url(dataset.pictures[row], item.LARGE)
-    words = dataset.texts[row] if dataset.texts else ""
-    left, right = st.columns([3, 2]) if url or words else (st, st)
-    picture = f'<img src="{url}" alt="{escape(name)}">' * bool(url)
-    left.html(
-        f'<div class="pll-whole"><b>Item {escape(name)}</b>{picture}<p>{escape(words)}</p></div>'
-    )
+    name, pictured = dataset.items[row], dataset.pictures and dataset.pictures[row] is not None
+    left, right = st.columns([3, 2]) if pictured or in_photo.words_of(dataset, row) else (st, st)
+    left.html(item.whole(dataset, row))
     with right.container():
         sure = f" {text.percent(result.confidence[row])} sure" if label >= 0 else ""
         chip = text.chip(result.outcomes[row] or "no label", label)
@@ -50,6 +45,7 @@ def _dialog(result: Result, row: int) -> None:
                 st.rerun()
             for page, title in (("explain", "Explain this item"), ("map", "See on the map")):
                 st.page_link(page_named(page), label=title, query_params=item.link_to(dataset, row))
+            item.offer_photo(dataset, row)
 
 
 def _answers(dataset: Dataset, row: int) -> str:

@@ -15,7 +15,7 @@ from pll_core.inference.result import Result
 from pll_core.review import examples
 from pll_core.review.admission import Seen
 from pll_core.runtime.errors import InputError
-from pll_core.ui.widgets import item
+from pll_core.ui.widgets import in_photo, item
 
 Command: TypeAlias = dict[str, Any]
 _HERE = Path(__file__).parent
@@ -106,5 +106,6 @@ def _large(dataset: Dataset, name: str) -> dict[str, Any] | None:
     return {
         "item": name,
         "picture": data_url(dataset.pictures[row], item.LARGE) if dataset.pictures else None,
-        "text": dataset.texts[row] if dataset.texts else "",
+        "photo": in_photo.outlined_url(dataset, row, item.LARGE),
+        "text": in_photo.words_of(dataset, row),
     }

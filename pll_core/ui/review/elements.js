@@ -47,11 +47,12 @@ class Viewer {
     this.channel.send({ action: "enlarge", item: shown.item });
   }
 
-  draw({ item, picture: url, text }) {
+  draw({ item, picture: url, photo, text }) {
     this.item = item;
+    const pictures = photo ? element("div", "beside", picture(url, item), picture(photo, "Its photo")) : picture(url, item);
     this.node.replaceChildren(
       element("header", "", element("b", "", `Item ${item}`), element("button", "", "Close")),
-      ...[picture(url, item), text ? element("div", "whole", text) : null].filter(Boolean));
+      ...[pictures, text ? element("div", "whole", text) : null].filter(Boolean));
   }
 
   update({ large }) {

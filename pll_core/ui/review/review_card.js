@@ -128,7 +128,7 @@ class Card {
       this.viewer.opener("other", other, picture(other.picture, other.item) ?? element("div", "faint", other.text || other.item),
         element("div", "", dot(other.colour), other.label)));
     const shown = element("div", "shown",
-      card.picture ? this.viewer.opener("main", card, picture(card.picture, card.item)) : null,
+      card.picture ? this.viewer.opener(card.photo ? "main in-photo" : "main", card, picture(card.picture, card.item), picture(card.photo, "Its photo")) : null,
       card.text ? element("div", "text", card.text) : null,
       element("div", card.picture || card.text ? "faint" : "text", card.caption));
     const keyOf = ({ name }) => Object.keys(card.keys).find((key) => card.keys[key] === name);

@@ -7,19 +7,21 @@ import numpy as np
 import streamlit as st
 
 from pll_core.data.outcomes import NONE, OUTCOMES
+from pll_core.figures.plot_text import shortened
 from pll_core.inference.result import Result
 from pll_core.project.review_session import ReviewSession
 from pll_core.review import wording
 from pll_core.runtime.cache import cached_per_owner
 from pll_core.runtime.errors import counted
 from pll_core.ui.review.component import Command, Component, Reply, examples_of, seen_in, shown
-from pll_core.ui.widgets import item, text
+from pll_core.ui.widgets import in_photo, item, text
 from pll_core.ui.widgets.progress import is_learning, update_message
 from pll_core.ui.widgets.theme import label_colour
 
 _card_component = Component("review_card")
 _KEYS = "1234567890"
 _OPTIONS, _SIMILAR, _COMPLETED = 9, 5, 3000
+_SIDE, _CHARACTERS = 768, 20_000
 _ALL_LABELS_UP_TO = 20  # in an audit
 
 
@@ -93,7 +95,9 @@ def _card(session: ReviewSession, name: str) -> dict[str, Any]:
     if dataset.texts and not dataset.pictures:  # as lines, examples take more room
         for option in options:
             del option["examples"][2 if len(options) <= 4 else 1 :]
-    return shown(dataset, row, 768, 20_000) | {
+    return shown(dataset, row, _SIDE, _CHARACTERS) | {
+        "photo": in_photo.outlined_url(dataset, row, _SIDE),
+        "text": shortened(in_photo.words_of(dataset, row), _CHARACTERS),
         "seen": session.seen,
         "caption": f"Item {name}{' · sent to review' * sent}",
         "standing": "" if blind or not verdict else wording.standing(verdict, session.reviewer),

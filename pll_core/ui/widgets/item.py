@@ -11,11 +11,12 @@ from pll_core.data.dataset import Dataset
 from pll_core.figures.base import data_url
 from pll_core.figures.plot_text import shortened
 from pll_core.inference.result import Result
+from pll_core.project.photo_review import ALL
 from pll_core.runtime.array_types import Indices, Mask
 from pll_core.runtime.cache import cached_per_owner
 from pll_core.ui import address
 from pll_core.ui.routes import page_named
-from pll_core.ui.widgets import text
+from pll_core.ui.widgets import in_photo, text
 
 LARGE = 1600  # pixels
 _CHIPS = 12
@@ -80,7 +81,7 @@ def card(result: Result, row: int, *, link: bool = False, key: object = "") -> N
     facts = [f"Item {dataset.items[row]}", *flags_of(result, row)]
     if dataset.truth and dataset.truth[row]:
         facts.append(f"true label: {dataset.truth[row]}")
-    words = escape(shortened(dataset.texts[row], 5000)) if dataset.texts else ""
+    words = escape(shortened(in_photo.words_of(dataset, row), 5000))
     quote = f'<p class="pll-quote">{words}</p>' * bool(words)
     with st.container(border=True):
         st.html(
@@ -95,6 +96,14 @@ def card(result: Result, row: int, *, link: bool = False, key: object = "") -> N
                 query = link_to(dataset, row)
                 st.page_link(page_named("explain"), label="Explain this item", query_params=query)
             offer_enlargement(dataset, row, key)
+            offer_photo(dataset, row)
+
+
+def offer_photo(dataset: Dataset, row: int) -> None:
+    """Draw a link that opens the item's photo for review, if it is a box on one."""
+    if photo := in_photo.photo_of(dataset, row):
+        query = address.link(photos=ALL, photo=photo.id)
+        st.page_link(page_named("review"), label="Review its photo", query_params=query)
 
 
 def offer_enlargement(dataset: Dataset, row: int, key: object = "") -> None:
@@ -108,10 +117,17 @@ def offer_enlargement(dataset: Dataset, row: int, key: object = "") -> None:
 
 @st.dialog("The whole item", width="large")
 def _enlarged(dataset: Dataset, row: int) -> None:
+    st.html(whole(dataset, row))
+
+
+def whole(dataset: Dataset, row: int) -> str:
+    """The item's picture at full size, the photo that it is from, and its text, as HTML."""
+    name, words = escape(dataset.items[row]), escape(in_photo.words_of(dataset, row))
     url = dataset.pictures and data_url(dataset.pictures[row], LARGE)
-    name, words = escape(dataset.items[row]), escape(dataset.texts[row]) if dataset.texts else ""
-    picture = f'<img src="{url}" alt="{name}">' * bool(url)
-    st.html(f'<div class="pll-whole"><b>Item {name}</b>{picture}<p>{words}</p></div>')
+    pictures = f'<img src="{url}" alt="{name}">' * bool(url)
+    if photo := in_photo.outlined_url(dataset, row, LARGE):
+        pictures = f'<div class="pll-in-photo">{pictures}<img src="{photo}" alt="Its photo"></div>'
+    return f'<div class="pll-whole"><b>Item {name}</b>{pictures}<p>{words}</p></div>'
 
 
 def tile(dataset: Dataset, row: int, characters: int = 140) -> str:
