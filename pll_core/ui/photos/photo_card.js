@@ -2,9 +2,9 @@
 // later keys wait in line; they are dropped if the photo then looks other than it was painted.
 const KEYS = {
   enter: "confirm", a: "confirm", n: "none", f: "noFace", x: "unsure", w: "swap", d: "draw", s: "skip", b: "back", u: "undo",
-  o: "other", delete: "erase", escape: "cancel", arrowleft: "left", arrowright: "right",
+  o: "other", e: "enlarge", delete: "erase", escape: "cancel", arrowleft: "left", arrowright: "right",
 };
-const LOCAL = ["left", "right", "pick", "cancel", "draw"];
+const LOCAL = ["left", "right", "pick", "cancel", "draw", "enlarge"];
 const TYPED_INTO = "input, textarea, [role=listbox], [role=dialog]";
 const POLL_MS = 1500;
 const GREY = "#7d8886";
@@ -103,7 +103,8 @@ class PhotoCard {
     if (action.do === "back") return this.send("back");
     if (action.do === "open") return this.send("open", { then: action.id });
     if (!photo) return;
-    if (action.do === "cancel") this.mode = "";
+    if (action.do === "cancel") Object.assign(this, { mode: "", enlarged: this.enlarged && Boolean(mode) });
+    else if (action.do === "enlarge") this.enlarged = !this.enlarged;
     else if (action.do === "draw") this.mode = mode === "draw" ? "" : "draw";
     else if (action.do === "box") this.addBox(action.box);
     else if (action.do === "late") this.note = "Not saved: the photo changed while you typed. Look again.";
@@ -182,7 +183,7 @@ class PhotoCard {
   show(photo) {
     const before = this.photo, same = photo && photo.id === before?.id;
     this.photo = structuredClone(photo);
-    if (!same) Object.assign(this, { mode: "", warned: false, selected: null, changedAt: -Infinity });
+    if (!same) Object.assign(this, { mode: "", warned: false, enlarged: false, selected: null, changedAt: -Infinity });
     if (photo && !this.face) {
       const added = same && this.selected === "" && photo.faces.find(({ item }) => !before.faces.some((old) => old.item === item));
       const doubt = ({ state, confidence, alike }) => (state === "open" ? 1 - (confidence ?? 0) + (alike ? 0.2 : 0) : state === "gold" ? -2 : -1);
@@ -202,8 +203,12 @@ class PhotoCard {
     const surprise = before && !this.awaited && looks(data.photo) !== looks(this.photo), same = data.photo?.id === this.photo?.id;
     const refused = answered !== "poll" && data.error;
     Object.assign(this, { data, awaited: null });
-    if (String(data.filter) !== String(before?.filter)) document.activeElement?.blur(); // the keys are ours again
+    const filtered = String(data.filter) !== String(before?.filter);
+    if (filtered) document.activeElement?.blur(); // the keys are ours again
+    if (answered !== "poll") this.replyIsOld = false;
+    else if (before && filtered) this.replyIsOld = true;
     this.show(data.photo);
+    if (refused) this.selectRefused(this.channel.answered.labels ?? []);
     if (surprise || refused) Object.assign(this, { line: [], mode: "", warned: false, overtaken: this.field.input.matches(":focus") });
     if (refused || (surprise && same)) this.changedAt = performance.now();
     this.field.load(data.names);
@@ -212,6 +217,12 @@ class PhotoCard {
     clearTimeout(this.timer);
     if (data.poll) this.timer = setTimeout(() => this.channel.idle && !this.line.length && this.channel.send({ action: "poll" }), POLL_MS);
     this.next();
+  }
+
+  // The next key is meant for the face that did not get the name which was sent.
+  selectRefused(sent) {
+    const labels = new Map(sent), differs = ({ item, label }) => labels.get(item) && labels.get(item).toLowerCase() !== label.toLowerCase();
+    this.selected = this.photo?.faces.find(differs)?.item ?? this.selected;
   }
 
   preload(photo) {

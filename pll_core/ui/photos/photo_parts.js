@@ -29,6 +29,7 @@ function tagOf(card, one) {
   const place = card.mode === "swap" ? card.partners.indexOf(one) : -1;
   const kinds = {
     [one.state]: true, twice: card.twice.includes(one.label), "no-face": one.label === card.data.outcomes.noFace,
+    nameless: !card.isName(one.label),
     selected: one === card.face || (place >= 0 && one.item === card.partner),
   };
   return {
@@ -100,6 +101,7 @@ function drawCard(card) {
   if (photo) {
     card.stage.node.classList.toggle("drawing", card.mode === "draw");
     card.stage.show(photo, photo.faces.map((one) => tagOf(card, one)));
+    card.stage.enlarge(photo, card.enlarged, photo.faces.find(({ item }) => item === (card.mode === "swap" ? card.partner : card.selected)));
     fill(card.caption, markedCaption(card), element("div", "faint", photo.id));
     drawPanel(card);
   }
@@ -108,9 +110,10 @@ function drawCard(card) {
     photo ? button(card, "primary", "Enter", { do: "confirm" }, card.warned ? "Confirm anyway" : open ? "Confirm photo" : "Next photo") : null,
     photo?.faces.length > 1 ? button(card, active("swap"), "W", { do: "swap" }, "Swap names") : null,
     photo ? button(card, active("draw"), "D", { do: "draw" }, "Draw a box") : null,
+    photo ? button(card, card.enlarged ? "current" : "", "E", { do: "enlarge" }, "Enlarge") : null,
     open ? button(card, "", "S", { do: "skip" }, "Skip") : null,
     button(card, "", "B", { do: "back" }, "Back"), button(card, "", "U", { do: "undo" }, "Undo"));
-  const settled = !card.channel.unsaved;
+  const settled = !card.channel.unsaved && !card.replyIsOld;
   fill(card.notes, caution ? Object.assign(element("div", "caution", caution), { role: "alert" }) : null,
     ...(settled ? messages({ error: data.error, said: caution ? "" : data.said }) : []), element("span", "faint", caution ? "" : data.news));
   fill(card.strip, ...data.strip.map(({ id, picture: url }) =>

@@ -1,5 +1,7 @@
 // A photo with its boxes and their names, on which a new box can be dragged out.
 const MIN_BOX = 8; // pixels on the screen
+const ENLARGED_FACE = 90; // pixels on the screen, for a face of the photo's median width
+const MIN_ZOOM = 2, MAX_ZOOM = 8;
 
 function placed(node, [x, y, w, h]) {
   Object.assign(node.style, { left: `${100 * x}%`, top: `${100 * y}%`, width: `${100 * w}%`, height: `${100 * h}%` });
@@ -33,7 +35,7 @@ class Stage {
   show(photo, tags) {
     const image = this.load(photo);
     if (this.frame.firstChild !== image) this.frame.replaceChildren(image, this.boxes);
-    this.frame.style.setProperty("--ratio", photo.size[0] / photo.size[1]);
+    this.node.style.setProperty("--ratio", photo.size[0] / photo.size[1]);
     this.boxes.replaceChildren(...photo.faces.map(({ item, box }, at) => {
       const { words, colour, kinds, key } = tags[at], [x, y, w, h] = box;
       const edge = x + w / 2 < 0.08 ? "first" : x + w / 2 > 0.92 ? "last" : "";
@@ -44,6 +46,24 @@ class Stage {
       node.dataset.item = item;
       return node;
     }));
+  }
+
+  // An enlarged photo scrolls by itself only to bring a newly selected face into view.
+  enlarge(photo, on, face) {
+    const { node, frame } = this, opens = on && !node.classList.contains("enlarged");
+    if (opens) {
+      const widths = photo.faces.map(({ box }) => box[2] * frame.offsetWidth).sort((a, b) => a - b);
+      const zoom = ENLARGED_FACE / (widths[widths.length >> 1] ?? Infinity);
+      node.style.setProperty("--zoom", Math.min(Math.max(zoom, MIN_ZOOM), MAX_ZOOM));
+    }
+    node.classList.toggle("enlarged", on);
+    if (on && (opens || face?.item !== this.centred)) {
+      const [x, y, w, h] = face?.box ?? [0, 0, 1, 1];
+      const left = frame.offsetLeft + (x + w / 2) * frame.offsetWidth - node.clientWidth / 2, top = (y + h / 2) * frame.offsetHeight - node.clientHeight / 2;
+      const near = (to, now, room) => Math.abs(to - now) < room / 2 - ENLARGED_FACE;
+      if (opens || !near(left, node.scrollLeft, node.clientWidth) || !near(top, node.scrollTop, node.clientHeight)) node.scrollTo(left, top);
+    }
+    this.centred = face?.item;
   }
 
   drag(down) {

@@ -76,8 +76,13 @@ def by_photo(page, server, project):
     assert settled().get(middle) != NONE
 
     find(page, "scene-04", PHOTO)
+    whole = page.locator(".frame").bounding_box()
+    page.keyboard.press("e")
+    expect(page.locator(".enlarged .selected")).to_be_in_viewport(ratio=0.9)
+    page.locator(".enlarged").evaluate("(stage) => stage.scrollTo(60, 60)")
     page.keyboard.press("d")
     frame = page.locator(".frame").bounding_box()
+    assert frame["width"] > 1.9 * whole["width"]
     x, y, w, h = (side * frame["width"] / 720 for side in MISSED)
     page.mouse.move(frame["x"] + x, frame["y"] + y)
     page.mouse.down()
@@ -143,6 +148,26 @@ def by_person(page, project):
     assert "Emil Elm" in tags(page)
 
 
+def overtaken(page, project):
+    find(page, "scene-37", "scene-37.jpg")
+    expect(page.locator(".notes")).not_to_contain_text("learning")  # so it asks for no news
+    last = boxes(page)[-1]
+    project.decide({last: "Ada Alder"}, reviewer="ben")
+    keys(page, "Enter", then='ben said "Ada Alder"')
+    expect(page.locator(".box.selected")).to_have_attribute("data-item", last)
+    find(page, "scene-22", "scene-22.jpg")
+    expect(page.locator(".notes")).not_to_contain_text("ben said")
+
+
+def audited(page, project):
+    page.get_by_role("radio", name="Audit").click()
+    page.get_by_role("button", name="Start an audit").click()
+    item = page.locator(".card[data-item^=face]").get_attribute("data-item")
+    dataset = project.dataset
+    see(page, dataset.photo_by_id[dataset.parents[dataset.positions[item]]].caption)
+    expect(page.get_by_alt_text("Its photo")).to_have_js_property("naturalWidth", 720)
+
+
 def test_naming_the_faces_of_the_sample(server, page):
     errors = []
     page.on("pageerror", lambda error: errors.append(error))
@@ -154,4 +179,6 @@ def test_naming_the_faces_of_the_sample(server, page):
     project = Project.open(workspace.home() / in_address(page, "project"))
     by_photo(page, server, project)
     by_person(page, project)
+    overtaken(page, project)
+    audited(page, project)
     assert errors == []
