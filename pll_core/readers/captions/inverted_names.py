@@ -62,8 +62,7 @@ def with_inverted(
     alone = {
         caption.key_at(span)
         for caption, own, near in zip(captions, spans, pairs, strict=True)
-        for span in own
-        if not any(pair.span.first <= span.first < pair.span.stop for pair in near)
+        for span in _outside(own, [pair.span for pair in near])
     }
     sure, doubtful = [list[Span]() for _ in captions], [list[Span]() for _ in captions]
     for number, caption in enumerate(captions):
@@ -83,15 +82,13 @@ def with_inverted(
             elif is_name and _is_shaped_so(caption, pair):
                 doubtful[number].append(pair.span)
     habit = sum(map(len, sure)) >= max(_MIN_SURE, sum(map(len, doubtful)) / 2)
-    return [
-        _replaced(own, certain + likely * (habit or bool(certain)))
-        for own, certain, likely in zip(spans, sure, doubtful, strict=True)
-    ]
+    joined = (a + b * (habit or bool(a)) for a, b in zip(sure, doubtful, strict=True))
+    return [sorted(wider + _outside(own, wider)) for own, wider in zip(spans, joined, strict=True)]
 
 
-def _replaced(spans: list[Span], wider: list[Span]) -> list[Span]:
+def _outside(spans: list[Span], wider: list[Span]) -> list[Span]:
     covered = {place for span in wider for place in range(*span)}
-    return sorted([*wider, *(span for span in spans if covered.isdisjoint(range(*span)))])
+    return [span for span in spans if covered.isdisjoint(range(*span))]
 
 
 def _is_sure(caption: Caption, pair: _Pair, *, is_name: bool, is_marked: bool) -> bool:
