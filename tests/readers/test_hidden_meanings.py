@@ -268,8 +268,10 @@ def test_records_in_a_cell_or_in_blocks_of_lines_are_not_taken_for_votes(write):
 def test_a_field_that_the_cells_lack_is_refused_beside_repeating_ids(write):
     rows = ({"id": i, "user": who, "given": {"tree": {v: "1"}}} for i, who, v in named(votes()[1]))
     path = write("a.jsonl", "\n".join(map(json.dumps, rows)))
-    with pytest.raises(InputError, match=r"given\.oak"):
-        read(path, columns={"item": "id", "annotator": "user", "label": "given.tree"})
+    roles = {"item": "id", "annotator": "user", "label": "given.tree"}
+    assert found_in(read(path, columns=roles)) == named(votes()[1])
+    with pytest.raises(InputError, match=r"given\.bush"):
+        read(path, columns=roles | {"label": "given.bush"})
 
 
 def test_a_reason_for_each_answer_is_not_the_items_text():

@@ -7,7 +7,7 @@ import numpy as np
 from pll_core.readers.layouts.long_and_candidates import whole_counts
 from pll_core.readers.records.column_roles import Columns
 from pll_core.readers.records.vote_shares import as_votes, shared_votes, shares_note, whole_of
-from pll_core.readers.tables.cells import plain_number
+from pll_core.readers.tables.cells import is_one_mark, plain_number
 from pll_core.runtime.array_types import Indices, Matrix
 from pll_core.runtime.errors import InputError, quoted
 
@@ -20,6 +20,8 @@ def label_counts(columns: Columns, missing: tuple[str, ...]) -> Iterable[Indices
     counted = (whole_counts(columns, name, missing) for name in names)
     if len(names) > _MAX_LABELS:
         return counted
+    if columns.roles.get("annotator") and all(is_one_mark(table.text(n).values) for n in names):
+        return (table.text(name).where().astype(np.int32) for name in names)
     cells = {plain_number(cell) for name in names for cell in table.text(name).values}
     is_marked = any(mark in cell for cell in cells - {*missing} for mark in ".,%")
     may_be_per_cent = "100" in cells and len(table) >= _MIN_ROWS and "count" not in columns.roles

@@ -26,7 +26,11 @@ def list_mark(cells: Iterable[str]) -> str:
     text = "".join(bare)
     if len(bare) > 6 and len(set(map(len, bare))) == 1 < len(set(text)) <= 4 and text.isalpha():
         return "" if len(bare[0]) > 2 else ","
-    return next((mark for mark in _MARKS if mark in text), ",")
+    marks = [mark for mark in _MARKS if mark in text]
+    if len(marks) > 1 and "#" in marks:  # which may also be part of a label, as a comma may
+        marks = [m for m in marks if m != " "]
+        marks.sort(key=lambda m: len({part for cell in bare for part in cell.split(m)}))
+    return next(iter(marks), ",")
 
 
 def entries(cell: str, mark: str) -> list[dict[str, Any]]:
@@ -169,8 +173,11 @@ def with_items_unpacked(table: Table, item: Sequence[str]) -> Table:
     """If a field inside a cell names the items, a table with a row for each of its entries."""
     fields = (name for given in item for name in given.split(",") if not table.find(given))
     source = next((source_of(table, name) for name in fields if not table.find(name)), None)
-    if source is None:
-        return table
+    return table if source is None else row_per_entry(table, source)
+
+
+def row_per_entry(table: Table, source: str) -> Table:
+    """The table with a row for each entry of the lists in this column."""
     votes, rows = vote_table(table, {source: Unpacked(table, source)})
     inner = {name: cells for name, cells in votes.columns.items() if name not in (ROW, POSITION)}
     outer = {name: cells.take(rows) for name, cells in table.columns.items() if name != source}

@@ -19,6 +19,8 @@ from pll_core.readers.records.file_content import FileContent, ReadOptions
 from pll_core.readers.records.raw_answers import RawAnswers
 from pll_core.readers.tables.categorical import Categorical, row_numbers, tuples
 from pll_core.readers.tables.cells import plain_number
+from pll_core.readers.tables.limits import check_table
+from pll_core.readers.tables.table import Table
 from pll_core.runtime.array_types import Indices
 
 LABEL_PREFIX = re.compile(
@@ -92,6 +94,15 @@ def read_wide_votes(columns: Columns, options: ReadOptions) -> FileContent:
     answers = RawAnswers.of(items, chosen, annotator=who)
     given = answers if all(chosen.values) else answers.take(np.flatnonzero(chosen.where()))
     return finish(columns, "wide votes", ids, given)
+
+
+def with_rows_repeated(table: Table, count: str) -> Table:
+    """A row for each of the items that this column counts."""
+    counts = whole_counts(Columns(table, ReadOptions()), count)
+    check_table(table.name, int(counts.sum()), len(table.columns))
+    rows = np.repeat(np.arange(len(table)), counts)
+    columns = {name: cells.take(rows) for name, cells in table.columns.items()}
+    return replace(table, columns=columns, places=table.places[rows])
 
 
 def read_person_rows(columns: Columns, options: ReadOptions) -> FileContent:

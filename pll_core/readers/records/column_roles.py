@@ -28,6 +28,7 @@ from pll_core.runtime.errors import InputError, quoted
 
 _ITEM_FIELDS = ("truth", "gold", "group", "image", "text", "parent")
 _MAX_PLAIN_COLUMNS = 100
+_DIFFERS = "differs between the answers on one item"
 _SUSPECT_NAMES = {
     "an id": r"(.*_)?(id|ids|uid|idx|index)|row|row_(no|num|number)|key|level_0|#",
     "a split of the data": r"fold|split",
@@ -221,6 +222,9 @@ class Columns:
                     titles.append(name)
                     used.append(name)
             elif (block := self.vectors(name)) is not None:
+                if not forced and self.roles.get("annotator") and self._differs_within(block):
+                    suspects.setdefault(_DIFFERS, []).append(name)
+                    continue
                 blocks.append(block)
                 titles += [f"{name}[{n}]" for n in range(block.shape[1])]
                 used.append(name)
@@ -240,12 +244,15 @@ class Columns:
         """For each row, its item's first row; None if no item repeats."""
         return first_rows(self.ids.codes) if self.ids and self.ids.repeats else None
 
+    def _differs_within(self, values: Matrix) -> bool:
+        repeated = self.votes is not None and self._first_rows is not None
+        return repeated and bool((np.abs(values - values[self._first_rows]) > 0).any())
+
     def _suspect_values(
         self, name: str, values: Vector, label_sets: Categorical[Labels] | None
     ) -> str | None:
-        repeated = self.votes is not None and self._first_rows is not None
-        if repeated and (np.abs(values - values[self._first_rows]) > 0).any():
-            return "differs between the answers on one item"
+        if self._differs_within(values):
+            return _DIFFERS
         if "label" in self.roles and re.fullmatch(r"(.*_)?(confidence|certainty)", key(name)):
             return "describes the answer and not the item"
         if (values[:100] % 1 > 0).any():

@@ -1,5 +1,6 @@
 """Columns of numbers that are no labels: a total of voters, or ticks under people's names."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -10,9 +11,11 @@ from pll_core.readers.records.agreement import agreement, sum_steadiness
 from pll_core.readers.records.name_hints import is_total
 from pll_core.readers.structure.reading import AGREEMENT, MARGIN, Reading
 from pll_core.readers.structure.sample import Sample
+from pll_core.readers.tables.role_names import key
 from pll_core.runtime.array_types import Vector
 
-_MAX_COLUMNS, _MIN_ROWS = 12, 8
+_MAX_COLUMNS, _MIN_ROWS, _ENOUGH_ROWS = 12, 8, 50
+_COUNTED = re.compile(r"(n|num)_.+|.+_(votes?|count)")
 
 
 def out_of_total(sample: Sample, counts: dict[str, Vector], plain: Reading) -> Iterator[Reading]:
@@ -42,6 +45,29 @@ def out_of_total(sample: Sample, counts: dict[str, Vector], plain: Reading) -> I
             roles = sample.item_roles | {"labels": [name], "count": [total]}
             score = plain.score + (2 * MARGIN if is_clear else 0.5)
             yield Reading("indicator", roles, score, not is_clear, notes=[note])
+
+
+def without_strays(names: list[str], counts: Vector) -> list[str]:
+    """Leave out what may be other whole numbers, such as an hour, before or after the counts.
+
+    They lack the word for votes that the counts' names share. Or else they are rarely 0, and yet
+    do not fall as the counts rise, as the votes for a common label would.
+    """
+    if len(counted := [name for name in names if _COUNTED.fullmatch(key(name))]) > 2:
+        return counted
+    zeros = (counts == 0).mean(axis=0)
+    if len(counts) < _ENOUGH_ROWS or len(sparse := np.flatnonzero(zeros > 0.3)) < 2:
+        return names
+    inner = counts[:, sparse[0] : sparse[-1] + 1]
+
+    def is_stray(at: int) -> bool:
+        if sparse[0] <= at <= sparse[-1] or zeros[at] > 0.2:
+            return False
+        own, sums = counts[:, at], (inner.sum(axis=1), inner.max(axis=1), (inner > 0).sum(axis=1))
+        related = (np.corrcoef(own, rest)[0, 1] for rest in sums if np.ptp(own) and np.ptp(rest))
+        return all(abs(correlation) * len(own) ** 0.5 < 2.5 for correlation in related)
+
+    return [name for at, name in enumerate(names) if not is_stray(at)]
 
 
 def ticks_by_person(sample: Sample, ticks: dict[str, Vector], plain: Reading) -> Iterator[Reading]:

@@ -9,7 +9,7 @@ from pll_core.readers.layouts.wide import LABEL_PREFIX
 from pll_core.readers.records import name_hints
 from pll_core.readers.records.agreement import correlation_support, sum_steadiness
 from pll_core.readers.records.column_roles import suspect_name
-from pll_core.readers.structure.beside_counts import out_of_total, ticks_by_person
+from pll_core.readers.structure.beside_counts import out_of_total, ticks_by_person, without_strays
 from pll_core.readers.structure.column_groups import stem
 from pll_core.readers.structure.derived import agreement_flag, is_winner, summing_run
 from pll_core.readers.structure.reading import Reading
@@ -75,9 +75,11 @@ def count_readings(sample: Sample) -> Iterator[Reading]:
     if counts.max() <= 1 and sample.named_annotator:
         roles |= _annotator_role(sample)
         score += name_hints.USUAL
-    yield (
-        plain := Reading("indicator", roles, score, score - sample.item_score < 2.5, notes=notes)
-    )
+    is_unproven = not is_sure and counts.max() > 1 and sum_steadiness(counts) >= 0.4
+    doubtful = score - sample.item_score < 2.5 or (is_unproven and sample.table.numbered)
+    yield (plain := Reading("indicator", roles, score, doubtful, notes=notes))
+    if is_unproven and (fewer := without_strays(labels, counts)) != labels:
+        yield Reading("indicator", roles | {"labels": fewer}, max(score, 3) + 0.5, doubtful=True)
     yield from ticks_by_person(sample, usable, plain)
     if not is_sure and not sample.named_annotator:
         yield from out_of_total(sample, usable, plain)

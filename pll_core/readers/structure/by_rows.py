@@ -32,13 +32,17 @@ def row_readings(sample: Sample) -> list[Reading]:
     """The readings for each column that could name the items, and with each row as an item."""
     readings: list[Reading] = []
     keys, groupings = _repeating_keys(sample), dict[tuple[str, ...], Grouping]()
+    has_id = any(item_hint(key[0]) > 0 for key in keys)
     for item in keys:
         grouping = groupings[tuple(item)] = Grouping(sample, item)
-        readings += grouped_readings(grouping, _key_score(sample, item, keys))
+        # Texts that happen to be equal now and then are not the items, where there are ids.
+        is_chance = grouping.size < 1.5 and has_id and not item_hint(item[0])
+        for reading in grouped_readings(grouping, _key_score(sample, item, keys)):
+            reading.score -= 5 * is_chance
+            readings.append(reading)
         if grouping.is_beyond_doubt:
             return readings
     if not (sample.given.get("item") and keys):
-        has_id = any(item_hint(key[0]) > 0 for key in keys)
         for reading in _single_answers(sample):
             reading.score -= 2 * (has_id and not reading.roles["item"])
             same = groupings.get(tuple(reading.roles["item"]))
@@ -143,7 +147,9 @@ def _single_answers(sample: Sample) -> Iterator[Reading]:
     others = [n for n in sample.free if n != person and n not in item]
     for name in asked[:1] or sample.named_labels:
         yield Reading("long", roles | {"label": [name]}, base + USUAL + 1)
-    for name in [] if is_named else others[:MAX_COLUMNS]:
+    others = [] if is_named else others
+    n_unread = sum(sample.kind(n) in (Kind.WORD, Kind.PROSE, Kind.NESTED) for n in others[:30])
+    for name in others[:MAX_COLUMNS]:
         if not may_hold_labels(sample, name) or label_hint(name) < 0:
             continue
         sets = label_sets(sample.filled(name), expect_sets=False)
@@ -152,5 +158,10 @@ def _single_answers(sample: Sample) -> Iterator[Reading]:
         if is_number and not person and (n_labels > min(12, len(sets) / 2) or len(others) > 3):
             continue
         score = 1 + label_hint(name) - 1.5 * is_number - 2 * (n_labels > max(20, 0.9 * len(sets)))
-        score += 2 * (len(sets.values) > n_labels and any(len(s) > 1 for s in sets.values))
-        yield Reading("long", roles | {"label": [name]}, base + score, doubtful=len(sample) < 2)
+        has_sets = any(len(labels) > 1 for labels in sets.values)
+        score += 2 * (len(sets.values) > n_labels and has_sets)
+        # Nothing speaks for one of many columns but that the others cannot be read.
+        is_guess = not (has_sets or label_hint(name)) and (
+            n_unread > 2 or bool(person and not item)
+        )
+        yield Reading("long", roles | {"label": [name]}, base + score, len(sample) < 2 or is_guess)

@@ -12,7 +12,7 @@ from pll_core.readers.tables.numbers import Numbers
 from pll_core.readers.tables.role_names import FEATURE_NAME, key
 from pll_core.runtime.array_types import Vector
 
-_MAX_COLUMNS, _MIN_ROWS, _MAX_BESIDE = 200, 5, 4
+_MAX_COLUMNS, _MIN_ROWS, _MAX_RUNS = 200, 5, 25
 _PROVEN = 5.9  # the points for shares that a number of votes explains, which counts still outweigh
 
 
@@ -62,13 +62,17 @@ def _is_numeric(sample: Sample, name: str) -> bool:
 
 
 def _adding_up(found: dict[str, Vector]) -> list[str]:
-    """The longest run of columns that add up to 1 or 100, with a few others before and after."""
+    """The longest run of columns that add up to 1 or 100, whatever stands before and after."""
     names, values = list(found), np.array(list(found.values())).T
-    ends = [(a, len(names) - b) for a in range(_MAX_BESIDE + 1) for b in range(_MAX_BESIDE + 1)]
-    for start, stop in sorted(ends, key=lambda end: end[0] - end[1]):
-        run = values[:, start : max(stop, 0)]
-        is_near = run.size and min(abs(run[0].sum() / whole - 1) for whole in (1, 100)) < 0.06
-        if is_near and whole_of(run):
+    if len(names) < 2:
+        return []
+    starts, stops = np.triu_indices(len(names) + 1, 2)
+    totals = np.pad(values[:_MIN_ROWS].clip(-1e3, 1e3).cumsum(axis=1), ((0, 0), (1, 0)))
+    sums = totals[:, stops] - totals[:, starts]
+    is_near = (abs(sums - 1) < 0.06).all(axis=0) | (abs(sums - 100) < 6).all(axis=0)
+    ends = zip(starts[is_near], stops[is_near], strict=True)
+    for start, stop in sorted(ends, key=lambda end: end[0] - end[1])[:_MAX_RUNS]:
+        if whole_of(values[:, start:stop]):
             return names[start:stop]
     return []
 

@@ -24,6 +24,7 @@ from pll_core.readers.structure.derived import (
     majority_evidence,
 )
 from pll_core.readers.structure.form_columns import about_the_person, beside_series
+from pll_core.readers.structure.patterns import pattern_readings
 from pll_core.readers.structure.reading import AGREEMENT, MARGIN, Reading, listed
 from pll_core.readers.structure.sample import Kind, Sample
 from pll_core.readers.tables.cells import TICKS, is_true
@@ -40,7 +41,9 @@ _SURELY_DERIVED, _MAYBE_DERIVED = 8.0, 1.5
 def voter_readings(sample: Sample) -> Iterator[Reading]:
     given, options = sample.given, sample.options
     if given.get("annotators"):
-        yield Reading("wide", sample.item_roles | {"annotators": given["annotators"]}, 0)
+        is_counted = given.get("count") and not given.get("item")
+        counted = {"item": [], "count": given["count"]} if is_counted else {}
+        yield Reading("wide", sample.item_roles | {"annotators": given["annotators"]} | counted, 0)
         return
     if given.get("items"):
         yield Group(sample, given["items"]).transposed()
@@ -149,6 +152,7 @@ class Group:
         whole = self._reading(group, partners)
         if strength < _SURELY_DERIVED:
             yield whole
+            yield from pattern_readings(self.sample, group.codes, whole)
         if strength >= _MAYBE_DERIVED:
             rest = [name for name in voters if name != likeliest]
             reading = self._reading(Group(self.sample, rest), partners)
@@ -221,7 +225,9 @@ class Group:
                 f"{sample.table.name}: {quoted(others)} seems to sum up the votes or to be the "
                 "truth, and so does not vote. If it does, name it with --column annotators=A,B."
             )
-        return Reading("wide", roles, score, doubtful, notes=notes)
+        is_agreed = support > 0.9 and row_agreement(voters.codes).kappa > 0.25
+        is_agreed &= not all(map(name_hints.is_about_an_answer, names))
+        return Reading("wide", roles, score, doubtful, notes=notes, is_agreed=is_agreed)
 
     def _are_alike_in_ticks(self) -> bool:
         """Whether the columns say yes about equally often, as people do and unlike labels."""

@@ -62,6 +62,19 @@ def check_turned_counts(sample: Sample, best: Reading) -> None:
         )
 
 
+def check_crossed_labels(sample: Sample, best: Reading) -> None:
+    """Ask if the rows are named as the columns are, as where two people's labels are crossed."""
+    table, (first, *others) = sample.table, sample.table.columns
+    if sample.options.layout or sample.given or not 1 < len(table) <= len(others):
+        return
+    if "labels" in best.roles and list(table.text(first)) == best.roles["labels"]:
+        raise UndecidedError(
+            f"{table.name}: the rows are named as the columns are. If it crosses two annotators' "
+            "labels, save a row for each pair of labels, with its number of items.",
+            [Alternative(best.title, best.keywords)],
+        )
+
+
 def check_items_in_cells(sample: Sample, best: Reading) -> None:
     """Ask if what seem to be the annotators inside each row's cell may be that row's items."""
     table, field = sample.table, next(iter(best.roles.get("annotator", ())), POSITION)

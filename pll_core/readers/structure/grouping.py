@@ -15,10 +15,11 @@ from pll_core.readers.records.name_hints import (
     item_hint,
     label_hint,
 )
+from pll_core.readers.structure.derived import summing_run
 from pll_core.readers.structure.reading import AGREEMENT, listed
 from pll_core.readers.structure.sample import Kind, Sample
 from pll_core.readers.tables.categorical import Categorical
-from pll_core.readers.tables.cells import TICKS, is_true, label_sets
+from pll_core.readers.tables.cells import TICKS, is_one_mark, label_sets, ticked_rows
 from pll_core.readers.tables.table import unnamed
 
 MAX_COLUMNS = 120
@@ -149,15 +150,21 @@ class Grouping:
         sample = self.sample
         names = sample.given.get("labels") or []
         if not names:
-            spellings: dict[bool, list[str]] = {True: [], False: []}
+            spellings: dict[str, list[str]] = {"digit": [], "word": [], "mark": []}
             for name in sample.of_kind(Kind.NUMBER, Kind.WORD):
                 values = {value.casefold() for value in sample.cells(name).values}
-                if name not in self.item and values <= TICKS and label_hint(name) > -3:
-                    spellings[values <= {"0", "1", ""}].append(name)
+                is_marked = bool(sample.named_annotator) and is_one_mark(values)
+                if (
+                    name not in self.item
+                    and (values <= TICKS or is_marked)
+                    and label_hint(name) > -3
+                ):
+                    is_digit = values <= {"0", "1", ""}
+                    spellings["mark" if is_marked else "digit" if is_digit else "word"].append(name)
             names = max(spellings.values(), key=len)
         if len(names) < 2:
             return [], 0
-        ticked = np.array([self.cells(name).where(is_true) for name in names]).T
+        ticked = np.array([ticked_rows(self.cells(name)) for name in names]).T
         if "labels" not in sample.given and len(names) > 2:  # flags about an item are not labels
             constant = np.array([self.agreement(name).is_total for name in names])
             if (flags := constant & ticked.any(axis=0)).any() and ticked[:, ~flags].any(1).all():
@@ -165,6 +172,11 @@ class Grouping:
                     [n for n, f in zip(names, flags, strict=True) if not f],
                     ticked[:, ~flags],
                 )
+        run = summing_run(ticked.astype(float)) if "labels" not in sample.given else None
+        if run and run.stop - run.start > 2:  # one choice, beside boxes for other questions
+            rows, label = np.nonzero(own := ticked[:, run.start : run.stop])
+            if 0.15 < agreement(self.group[rows], label).kappa < 1:
+                names, ticked = names[run.start : run.stop], own
         rows, label = np.nonzero(ticked)
         within = agreement(self.group[rows], label)
         covered = ticked.any(axis=1).mean()
@@ -177,9 +189,10 @@ class Grouping:
 def may_hold_labels(sample: Sample, name: str) -> bool:
     kind = sample.kind(name)
     if kind is Kind.NESTED:
-        return any(label_sets(sample.cells(name), expect_sets=True).values) and not any(
-            "." in cell and cell.count(",") > 1 for cell in sample.cells(name).values[:3]
-        )
+        sets = label_sets(sample.cells(name), expect_sets=True).values
+        are_votes = 2 * sum(len(set(labels)) < len(labels) for labels in sets) > len(sets)
+        are_features = any("." in c and c.count(",") > 1 for c in sample.cells(name).values[:3])
+        return any(sets) and not (are_votes or are_features)
     about_items = any(is_usual(name, role) for role in ("item", "text", "image"))
     if kind is Kind.NUMBER and is_usual(name, "count") and ROW not in sample.table.columns:
         return False  # though a list of numbers that is called "votes" holds labels

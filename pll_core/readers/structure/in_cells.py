@@ -88,6 +88,8 @@ class _Lists:
 
     def readings(self) -> Iterator[Reading]:
         options, given = self.sample.options, self.sample.given
+        if not all(self.sample.table.find(n) or self.votes.find(n) for n in given.get("label", ())):
+            return
         if options.transpose:
             yield from self._transposed(forced=True)
             return

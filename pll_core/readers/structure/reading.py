@@ -23,6 +23,7 @@ class Reading:
     transpose: bool = False
     notes: list[str] = field(default_factory=list)
     holds_shares: bool = False
+    is_agreed: bool = False  # whether the annotators' columns clearly agree
 
     @property
     def keywords(self) -> dict[str, Any]:
@@ -40,6 +41,8 @@ class Reading:
             return f"A row per annotator; {named['items']} are items"
         if self.transpose:
             return f"A row per annotator, with a vote on each item in {named['label']}"
+        if "annotators" in named and "count" in named:
+            return f"Patterns of votes in {named['annotators']}, each on {named['count']} items"
         if "annotators" in named:
             return f"A column per annotator: {named['annotators']}"
         if "labels" in named and self.layout == "wide":

@@ -189,13 +189,12 @@ class Sample:
             return False
         if self.named_labels and name_hints.is_usual(column, "annotator"):
             return False
-        given = own.where()
-        shares = (
-            (self.cells(name).codes_in(own) == own.codes)[given].mean()
+        same = (
+            (self.cells(name).codes_in(own) == own.codes)[own.where() & self.cells(name).where()]
             for name in self.free[:50]
             if name != column and self.kind(name) is Kind.WORD
         )
-        return any(0.4 < share < 1 for share in shares)
+        return any(len(rows) >= min(len(self) / 2, 10) and 0.4 < rows.mean() < 1 for rows in same)
 
     @cached_property
     def named_labels(self) -> list[str]:

@@ -6,10 +6,12 @@ import re
 import unicodedata
 import warnings
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from pll_core.readers.tables.categorical import Categorical
 from pll_core.readers.tables.limits import MAX_DEPTH, too_deep
+from pll_core.runtime.array_types import Mask
 
 TRUE = frozenset({"true", "yes", "y", "x", "on", "1", "1.0"})
 FALSE = frozenset({"false", "no", "n", "off", "0", "0.0", ""})
@@ -63,6 +65,15 @@ def parsed_json(cell: str) -> Any:
 
 def is_true(value: Any) -> bool:
     return str(value).casefold() in TRUE
+
+
+def is_one_mark(values: Iterable[str]) -> bool:
+    """Whether a column is empty but for one value, as where a form writes the chosen option."""
+    return len(own := set(values)) == 2 and "" in own and max(own).casefold() not in FALSE
+
+
+def ticked_rows(cells: Categorical[str]) -> Mask:
+    return cells.where() if is_one_mark(cells.values) else cells.where(is_true)
 
 
 def literal(cell: str) -> Any:

@@ -60,6 +60,9 @@ def _separator(sample: bytes) -> str:
     marks = [mark for mark in _SEPARATORS if mark == "," or mark.encode() in sample]
     scores = {mark: _separator_score(sample, mark) for mark in marks}
     best = max(scores, key=scores.__getitem__)
+    is_tied = "\t" in scores and scores["\t"][:2] == scores[best][:2] and scores["\t"][2] > 1
+    if is_tied and f"{best}\t".encode() not in sample:
+        return "\t"  # lists in cells have the other marks in every row too, but never a tab
     if scores[best][2] > 1:
         return best
     lines = (line.decode(errors="ignore").strip() for line in islice(io.BytesIO(sample), SAMPLE))

@@ -101,7 +101,7 @@ def _likeness(cell: str, column: list[str]) -> float:
     """1 if the cell occurs in the column, down to -2 if it cannot be one of its values."""
     if not cell or not column:
         return 0
-    if cell in column:
+    if cell in column or all(re.fullmatch(r"\[.*,.*\]", own) for own in (cell, *column)):
         return 1
     for test in (looks_numeric, has_digit, lambda text: text.count(" ") > 1):
         if all(map(test, column)) and not test(cell):
@@ -130,6 +130,8 @@ def stacked_header(rows: list[list[str]], at: int) -> tuple[list[str], int]:
     upper, lower, third = (*rows[at : at + 3], [], [])[:3]
     if third and third[0].startswith('{"ImportId"'):
         return upper, at + 2
+    if any(lower) and all(re.fullmatch(r"\s*(:?-{3,}:?)?\s*", cell) for cell in lower):
+        return upper, at + 1  # a rule, as in Markdown
     if at and _repeated(upper) and sum(map(bool, rows[at - 1])) > 1:
         return _joined(rows[at - 1], upper), at
     pairs = list(zip_longest(upper, lower, fillvalue=""))

@@ -78,7 +78,9 @@ def _records(name: str, document: Any) -> list[Any]:
     if {"data_row", "projects"} <= document.keys():  # one of Labelbox's lines
         return [document]
     if len(lists) > 1 and not is_one_task and (named := [k for k in lists if k in _ANSWERS]):
-        lists = named  # beside lists of images, categories or people, as in COCO's files
+        # Beside lists of images or people, as in COCO's files, unless their records hold answers.
+        longer = [k for k in lists if len(document[k]) > len(document[named[0]])]
+        lists = [k for k in longer if set(named) & document[k][0].keys()] or named
     if len(lists) > 2 and len(lists) >= len(values) / 2 and not header_score(list(document)):
         return [{"item": item, "annotations": given} for item, given in document.items()]
     if lists and not is_one_task:
@@ -89,6 +91,8 @@ def _records(name: str, document: Any) -> list[Any]:
         if keys_are_columns:
             check_table(name, len(values[0]), len(values))
             return [{c: cells.get(row) for c, cells in document.items()} for row in values[0]]
+        if _are_maps_of_records(values[:100]):
+            return [{"item": item, "annotations": given} for item, given in document.items()]
         return [{"item": item, **record} for item, record in document.items()]
     if values and all(isinstance(value, list) for value in values):
         if keys_are_columns and len(set(map(len, values))) == 1:
@@ -104,6 +108,13 @@ def _records(name: str, document: Any) -> list[Any]:
     ):
         return [{"item": item, "label": label} for item, label in document.items()]
     return [document]
+
+
+def _are_maps_of_records(objects: list[dict[str, Any]]) -> bool:
+    """Whether every key, such as an annotator's name, leads to a record with the same fields."""
+    inner = [value for own in objects for value in own.values()]
+    is_nested = len(inner) > len(objects) and all(isinstance(value, dict) for value in inner)
+    return is_nested and bool(set.intersection(*map(set, inner)))
 
 
 def records_table(name: str, records: list[Any], places: list[int], unit: str) -> Table:

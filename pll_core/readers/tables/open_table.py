@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from pll_core.readers.tables.blocks import as_rows
 from pll_core.readers.tables.csv import read_delimited
 from pll_core.readers.tables.frames import InMemory, read_frame
 from pll_core.readers.tables.json import read_json
@@ -60,6 +61,11 @@ def _read_text(source: Source, header: bool | None) -> Table:
         table = read_json(source.name, content.decode())
     elif is_xml(content):
         table = read_xml(source.name, content.decode())
+    elif source.suffix in (".yaml", ".yml", ".arff"):
+        raise InputError(f"{source.name}: {source.suffix} files are not read. Save it as CSV.")
+    elif not header and (rows := as_rows(source.name, content)):
+        table = read_delimited(source.name, rows, has_header=False)
+        table.notes.append(f"{source.name}: the first line of each block gave column 1, the item.")
     else:
         table = read_delimited(source.name, content, header)
     if encoding:
