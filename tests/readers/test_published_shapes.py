@@ -140,9 +140,8 @@ def test_agreeing_columns_are_not_features_beside_a_lone_category():
 @pytest.mark.parametrize("suffix", ["", "_votes"])
 def test_other_whole_numbers_beside_uneven_counts_are_questioned(suffix):
     rng = np.random.default_rng(0)
-    table = votes(people=9, items=120, skill=0.8)[1].mask(
-        rng.random((120, 9)) < rng.random((120, 1))
-    )
+    is_absent = np.arange(9) >= rng.integers(1, 10, (120, 1))
+    table = votes(people=9, items=120, skill=0.8)[1].mask(is_absent)
     counts = tally(table).add_suffix(suffix)
     counts.insert(0, "hour", rng.integers(0, 24, 120))
     assert set(counts) - {"hour"} in [set(dataset.labels) for dataset in offered(counts)]
@@ -165,3 +164,19 @@ def test_boxes_that_differ_between_annotators_are_no_features():
     dataset = read(table.assign(bbox=[f"[{n}, 2, 30, 40]" for n in range(len(table))]))
     assert found_in(dataset) == VOTES
     assert not dataset.has_features.any()
+
+
+@pytest.mark.parametrize("prefix", ["", "label_"])
+def test_a_common_label_among_uneven_counts_is_kept(prefix):
+    rng = np.random.default_rng(0)
+    shares = 0.8 * np.eye(4)[rng.choice(4, 60, p=[0.7, 0.1, 0.1, 0.1])] + [0.17, 0.01, 0.01, 0.01]
+    counts = rng.multinomial(rng.integers(20, 60, 60), shares)
+    table = pd.DataFrame(counts, TABLE.index, [*TREES, "fir"]).add_prefix(prefix)
+    assert read(table).summary()["answers"] == counts.sum()
+
+
+@pytest.mark.parametrize("about", [{"source": "web", "page": 1}, {"width": 1, "height": 2}])
+def test_an_object_about_the_item_is_no_map_of_votes(about):
+    ticks = (tally(TABLE) > 0).astype(int)
+    cells = [json.dumps({k: v * (1 + n % 7) for k, v in about.items()}) for n in range(60)]
+    assert sorted(read(ticks.assign(meta=cells)).labels) == sorted(TREES)

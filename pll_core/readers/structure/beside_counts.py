@@ -14,7 +14,7 @@ from pll_core.readers.structure.sample import Sample
 from pll_core.readers.tables.role_names import key
 from pll_core.runtime.array_types import Vector
 
-_MAX_COLUMNS, _MIN_ROWS, _ENOUGH_ROWS = 12, 8, 50
+_MAX_COLUMNS, _MIN_ROWS, _ENOUGH_ROWS = 12, 8, 20
 _COUNTED = re.compile(r"(n|num)_.+|.+_(votes?|count)")
 
 
@@ -34,6 +34,8 @@ def out_of_total(sample: Sample, counts: dict[str, Vector], plain: Reading) -> I
         within = np.array([filled[name] for name in parts]).T
         if len(parts) > 1 and (not is_known or (within.sum(axis=1) <= asked).all()):
             continue  # labels that share the votes
+        if not is_known and any(0 in filled[n] for n in filled.keys() - {total, *parts}):
+            continue  # further labels
         if not is_known and sum_steadiness(np.c_[within, asked]) < 0.8:
             continue  # a common label beside a rare one
         is_clear = is_known and len(parts) == 1 and np.ptp(within / asked[:, None]) > 0.5
@@ -59,11 +61,14 @@ def without_strays(names: list[str], counts: Vector) -> list[str]:
     if len(counts) < _ENOUGH_ROWS or len(sparse := np.flatnonzero(zeros > 0.3)) < 2:
         return names
     inner = counts[:, sparse[0] : sparse[-1] + 1]
+    if inner.any(axis=1).mean() < 0.97:  # those items' votes are in the other columns
+        return names
 
     def is_stray(at: int) -> bool:
         if sparse[0] <= at <= sparse[-1] or zeros[at] > 0.2:
             return False
-        own, sums = counts[:, at], (inner.sum(axis=1), inner.max(axis=1), (inner > 0).sum(axis=1))
+        own, total, largest = counts[:, at], inner.sum(axis=1), inner.max(axis=1)
+        sums = total, largest, largest / np.maximum(total, 1), (inner > 0).sum(axis=1)
         related = (np.corrcoef(own, rest)[0, 1] for rest in sums if np.ptp(own) and np.ptp(rest))
         return all(abs(correlation) * len(own) ** 0.5 < 2.5 for correlation in related)
 

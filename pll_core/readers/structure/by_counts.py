@@ -51,6 +51,8 @@ def count_readings(sample: Sample) -> Iterator[Reading]:
     if len(usable) < 2:
         return
     labels, score, is_sure = _label_columns(sample, usable)
+    if is_prefixed and not is_sure and any(usable[name].max() > 1 for name in labels):
+        labels = [n for n in usable if n in labels or not name_hints.is_summary(n)]
     counts = np.nan_to_num(np.array([usable[name] for name in labels]).T)
     if counts.max() <= 1 and len(labels) > 1 and not is_sure:
         labels = [*labels, *(name for name in prefixed if name not in found)]  # reading refuses it
@@ -63,7 +65,7 @@ def count_readings(sample: Sample) -> Iterator[Reading]:
         score += 2
     if counts.max() <= 1 and agreement_flag(counts.astype(int)) is not None:
         score -= 5
-    is_series = all(map(name_hints.is_one_person, labels))
+    is_series = sum(map(name_hints.is_one_person, labels)) > 1
     score -= 6 * (sample.named_annotator is not None and counts.max() > 1) + 2 * is_series
     notes = []
     if is_sure and (others := [name for name in usable if name not in labels]):
@@ -78,7 +80,7 @@ def count_readings(sample: Sample) -> Iterator[Reading]:
     is_unproven = not is_sure and counts.max() > 1 and sum_steadiness(counts) >= 0.4
     doubtful = score - sample.item_score < 2.5 or (is_unproven and sample.table.numbered)
     yield (plain := Reading("indicator", roles, score, doubtful, notes=notes))
-    if is_unproven and (fewer := without_strays(labels, counts)) != labels:
+    if is_unproven and not is_prefixed and (fewer := without_strays(labels, counts)) != labels:
         yield Reading("indicator", roles | {"labels": fewer}, max(score, 3) + 0.5, doubtful=True)
     yield from ticks_by_person(sample, usable, plain)
     if not is_sure and not sample.named_annotator:
@@ -114,7 +116,8 @@ def _label_columns(sample: Sample, found: Counts) -> tuple[list[str], float, boo
             return names[run.start : run.stop], 8.0 if len(sample) > 3 else 4.5, True
     ticks = [name for name in names if not (found[name] > 1).any()]
     covered = np.any([found[name] > 0 for name in ticks], axis=0).mean() if ticks else 0
-    if len(ticks) == len(names) or (len(ticks) > 1 and covered > 0.8):
+    is_telling = len(sample) >= 8 or " ".join(ticks) in " ".join(names)  # they stand together
+    if len(ticks) == len(names) or (len(ticks) > 1 and covered > 0.8 and is_telling):
         ticks = (
             plain if len(plain := [n for n in ticks if not name_hints.is_summary(n)]) > 1 else ticks
         )
@@ -156,7 +159,12 @@ def _without_summaries(found: Counts) -> list[str]:
             own = np.nan_to_num(found[name])
             apart = len(own) >= 8 and own.min() > 0 and (others == 0).any(axis=0).all()
             is_far = own.min() > 2 * others.sum(axis=1).max() and (others == 0).any()
-            if is_far or is_winner(own, others) or (apart and sum_steadiness(others) < 0.8):
+            apart &= sum_steadiness(others) < 0.4 or (own >= others.sum(axis=1)).all()
+            is_stray = is_far or (apart and sum_steadiness(others) < 0.8)
+            # Without a common label, some items would have no votes.
+            if is_winner(own, others) or (
+                is_stray and (others.any(axis=1).all() or own.min() > 99)
+            ):
                 names = rest
     return names if len(names) > 1 else list(found)
 

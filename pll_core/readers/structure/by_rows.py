@@ -146,7 +146,10 @@ def _single_answers(sample: Sample) -> Iterator[Reading]:
     base += (annotator_hint(person) or USUAL) if person else 0
     others = [n for n in sample.free if n != person and n not in item]
     for name in asked[:1] or sample.named_labels:
-        yield Reading("long", roles | {"label": [name]}, base + USUAL + 1)
+        listed_sets = label_sets(sample.cells(name), expect_sets=False).values
+        are_sets = not person and any(len(labels) > 1 for labels in listed_sets)
+        are_sets &= all(len(set(labels)) == len(labels) for labels in listed_sets)
+        yield Reading("long", roles | {"label": [name]}, base + USUAL + 1 + are_sets)
     others = [] if is_named else others
     n_unread = sum(sample.kind(n) in (Kind.WORD, Kind.PROSE, Kind.NESTED) for n in others[:30])
     for name in others[:MAX_COLUMNS]:

@@ -103,7 +103,8 @@ def _is_clear(readings: list[Reading], options: ReadOptions) -> bool:
         return False
     if len(readings) == 1:
         return not best.doubtful or bool(is_directed)
-    return best.score - readings[1].score >= MARGIN and (not best.doubtful or bool(is_directed))
+    leads = all(best.score - r.score >= MARGIN - 0.25 * r.doubtful for r in readings[1:])
+    return leads and (not best.doubtful or bool(is_directed))
 
 
 def _undecided(sample: Sample, readings: list[Reading]) -> UndecidedError:

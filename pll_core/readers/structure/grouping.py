@@ -155,7 +155,7 @@ class Grouping:
                 values = {value.casefold() for value in sample.cells(name).values}
                 is_marked = bool(sample.named_annotator) and is_one_mark(values)
                 if (
-                    name not in self.item
+                    name not in (*self.item, *sample.named_labels)
                     and (values <= TICKS or is_marked)
                     and label_hint(name) > -3
                 ):

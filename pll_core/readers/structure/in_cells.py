@@ -17,7 +17,7 @@ from pll_core.readers.records import name_hints
 from pll_core.readers.records.agreement import agreement, sum_steadiness
 from pll_core.readers.records.file_content import ReadOptions
 from pll_core.readers.records.vote_shares import listed_votes
-from pll_core.readers.structure.grouping import Grouping
+from pll_core.readers.structure.grouping import Grouping, determines
 from pll_core.readers.structure.reading import AGREEMENT, Reading, listed
 from pll_core.readers.structure.sample import Kind, Sample
 from pll_core.readers.tables.table import Table
@@ -131,6 +131,8 @@ class _Lists:
                 hint = name_hints.label_hint(self.name) / 2 if label != self.name else 0
                 score += self.base + hint + person.score / (2 if person.score > 3 else 1)
                 score -= 0 if self.is_asked else self._label_beside(label)
+                is_map = person.column == f"{self.name}.{KEY}" and not self.is_asked
+                score -= 5 * (is_map and self._may_be_facts() and within.support < 0.5)
                 named = person.column and name_hints.annotator_hint(person.column)
                 is_numeric = self.inner.kind(label) is Kind.NUMBER
                 doubtful = within.support < 0.5 and not named and is_numeric and not self.is_asked
@@ -160,9 +162,21 @@ class _Lists:
         if len(cells.values) > max(20, len(cells) / 5) and within.kappa < 0.15:
             return False
         if person == f"{self.name}.{KEY}":
-            by_key = agreement(self.grouping.cells(person).codes, cells.codes)
+            keys = self.grouping.cells(person)
+            if (
+                within.pairs > 1
+                and name_hints.label_hint(self.name) <= 0
+                and determines(cells, keys)
+            ):
+                return False  # the keys share no value, as the fields of a record do not
+            by_key = agreement(keys.codes, cells.codes)
             return within.kappa > -0.05 or within.equal > 0 or by_key.kappa < 0.3
         return within.pairs > 0
+
+    def _may_be_facts(self) -> bool:
+        """Whether every cell has the same keys, under a name that does not speak of votes."""
+        keys = set(self.own.fields.get(f"{self.name}.{KEY}", ()))
+        return name_hints.label_hint(self.name) <= 0 and bool((self.own.sizes == len(keys)).all())
 
     def _by_position(self) -> str | None:
         """Lists of one length with gaps keep a place for each annotator."""
@@ -203,6 +217,7 @@ class _Lists:
             return
         support = self.grouping.agreement(self.name).support
         score = self.base + max(name_hints.label_hint(self.name), 0) + 2 + 4 * is_steady
+        score -= 5 * (self._may_be_facts() and not is_steady and counts.all())
         score -= 3 * support + (0 if self.is_asked else self._label_beside(label))
         roles = self.sample.item_roles | {"label": [label], "count": [self.name]}
         yield Reading("lists", roles, score, doubtful=not is_steady and not is_forced)

@@ -128,9 +128,9 @@ def _with_rivals_raised(
 
 
 def _is_lone_label(sample: Sample, reading: Reading) -> bool:
-    """Whether each item would have one label and no annotator, which leaves nothing to decide."""
+    """Whether a column such as "category" gives each item one label, and no annotator does."""
     roles = reading.roles
-    if roles["annotator"] or "label" not in roles:
+    if roles["annotator"] or "label" not in roles or key(roles["label"][0]) in ("label", "labels"):
         return False
     if roles["item"] and sample.table.joined_text(roles["item"]).repeats:
         return False
