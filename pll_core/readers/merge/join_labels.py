@@ -83,10 +83,9 @@ def numbered_answers(
     starts = sizes.cumsum() - sizes
     answer, at = np.arange(len(item)), starts.take(answers.labels.codes)
     if sizes.max(initial=0) > 1:
-        answer = answer.repeat(sizes.take(answers.labels.codes))
-        at = at.take(answer)
-        later = np.flatnonzero(answer[1:] == answer[:-1]) + 1
-        at[later] += later - np.searchsorted(answer, answer[later])
+        each = sizes.take(answers.labels.codes)
+        answer = answer.repeat(each)
+        at = (at - (each.cumsum() - each)).repeat(each) + np.arange(len(answer))
     indexed = Answers(
         item=item.astype(np.intp),
         annotator=people.array(person.__getitem__, np.intp),

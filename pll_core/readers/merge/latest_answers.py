@@ -57,6 +57,8 @@ def _first_answers(raw: RawAnswers, usable: Mask, bare_sets: bool) -> tuple[Indi
 
     Rows without a name count as one person's if they share the tool's id.
     """
+    if bare_sets and not raw.item.repeats:
+        return np.arange(len(raw)), np.zeros(len(raw), dtype=bool)
     person = raw.annotator.codes.astype(np.int32)
     unnamed = np.flatnonzero(~raw.annotator.where() & usable)
     alone = np.zeros(len(raw), dtype=bool)

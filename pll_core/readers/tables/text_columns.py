@@ -37,9 +37,10 @@ def blank_column(size: int) -> Any:
 
 
 def taken(cells: Any, rows: Indices) -> Any:
-    """Some rows of a column, at no cost if it is blank."""
+    """Some rows of a column, at no cost if it is blank or they are all of them."""
     is_blank = cells.null_count == len(cells) >= len(rows)
-    return cells[: len(rows)] if is_blank else cells.take(rows)
+    is_whole = len(rows) == len(cells) and (rows[1:] > rows[:-1]).all()
+    return cells[: len(rows)] if is_blank or is_whole else cells.take(rows)
 
 
 def as_text(cells: Any) -> Any:
