@@ -10,7 +10,7 @@ from pll_core.data.dataset import Dataset
 from pll_core.inference.canonical_order import item_order, name_order, renumbered, sorted_problem
 from pll_core.inference.label_weights import weight_vector
 from pll_core.inference.result import Recipe
-from pll_core.inference.sparse_problem import sorted_entries
+from pll_core.inference.sparse_problem import drawn_lots, sorted_entries
 from pll_core.methods.auto.second_opinion import calibrated
 from pll_core.methods.auto.weak_features import shrink_if_features_weak
 from pll_core.methods.base.method import Method
@@ -100,7 +100,9 @@ class Fitting:
 
     def _pairwise(self, progress: Progress) -> Fit:
         weights = weights_of(self.recipe, self._labels)
-        return fit_pairwise(self._comparison, weights, self.recipe.seed, progress)
+        items = [self.dataset.items[row] for row in self.rows.tolist()]
+        lots = drawn_lots(self._comparison.entries, items, self._labels, self.recipe.seed)
+        return fit_pairwise(self._comparison, weights, lots, progress)
 
     def _with_none(self, progress: Progress, earlier: Fit | None) -> Fit:
         progress(0, "Finding the neighbours")

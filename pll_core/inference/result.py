@@ -180,8 +180,11 @@ class Result:
 
     @cached_property
     def suggested(self) -> Indices:
-        """For such an item: the column of the label whose items it resembles, or else -1."""
-        return np.where(self._got(NONE), (self.fit.people or {}).get("suggested", -1), -1)
+        """For such an item: the column of another label whose items it resembles, or else -1."""
+        columns = np.where(self._got(NONE), (self.fit.people or {}).get("suggested", -1), -1)
+        rows = np.flatnonzero(columns >= 0)
+        columns[rows[self.dataset.candidate_rows[rows, columns[rows]] > 0]] = -1
+        return columns
 
     @cached_property
     def raw_confidence(self) -> Vector:

@@ -1,6 +1,9 @@
 """A dataset as the pairwise model sees it."""
 
+from collections.abc import Sequence
+
 import numpy as np
+from pandas.util import hash_array
 
 from pll_core.data.caption_cues import cue_factors
 from pll_core.data.dataset import Dataset
@@ -37,6 +40,16 @@ def sorted_entries(
         width,
         int(renumbered(np.array([none]), columns)[0]),
     )
+
+
+def drawn_lots(entries: Entries, items: Sequence[str], labels: Sequence[str], seed: int) -> Vector:
+    """A number from 0 to 1 for each entry, which depends only on its two names and the seed.
+
+    A tie therefore falls the same way after a change elsewhere in the data.
+    """
+    item, label = (hash_array(np.array(n, dtype=object), categorize=False) for n in (items, labels))
+    salt = np.random.default_rng(seed).integers(2**63, dtype=np.uint64)
+    return hash_array(hash_array(item ^ salt)[entries.rows] ^ label[entries.columns]) / 2.0**64
 
 
 def _cues(dataset: Dataset) -> Vector:

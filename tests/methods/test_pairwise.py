@@ -63,7 +63,8 @@ def test_marginals_and_labels_agree_with_trying_every_matching(size, tolerance):
     entries = entries_of(listed, np.zeros(size, int))
     found = Matching(entries).marginals(odds[listed])
     assert found == pytest.approx(expected[:, :4][listed], abs=tolerance)
-    labels = likeliest_labels(entries, expected[:, :4][listed], expected[:, 4], rng)
+    lots = rng.random(listed.sum())
+    labels = likeliest_labels(entries, expected[:, :4][listed], expected[:, 4], lots)
     best = max(expected[range(size), choice].sum() for choice in matchings(listed))
     assert expected[range(size), labels].sum() == pytest.approx(best)
 
@@ -105,6 +106,24 @@ def test_a_stranger_who_is_named_elsewhere_gets_that_name_suggested(archive, nam
     rows, person = np.flatnonzero(named.suggested >= 0), person_of(archive)
     assert len(rows) > 30
     assert (named.suggested[rows] == person[rows]).mean() > 0.9
+
+
+def test_a_candidate_that_a_reviewer_turned_down_is_not_suggested(archive, named):
+    rows = np.flatnonzero(named.named & (named.confidence > 0.99))[:20]
+    result = disambiguate(archive.with_reviewed({archive.items[r]: NONE for r in rows}), **ARCHIVE)
+    assert (result.fit.people["suggested"][rows] == named.fit.labels[rows]).any()
+    assert (result.suggested[rows] != named.fit.labels[rows]).all()
+
+
+def test_ties_fall_the_same_way_after_a_change_in_another_photo(archive, named):
+    photo = archive.groups[0]
+    tied = named.flags["tie"] & (np.array(archive.groups) != photo)
+    listed = archive.candidates.copy()
+    listed[np.array(archive.groups) == photo, :2] = True
+    changed = disambiguate(archive.updated(candidates=listed), **ARCHIVE)
+    other_seed = disambiguate(archive, seed=1, **ARCHIVE)
+    assert (changed.fit.labels == named.fit.labels)[tied].all()
+    assert (other_seed.fit.labels != named.fit.labels)[tied].sum() > 3
 
 
 def test_somebody_who_is_never_named_becomes_one_unnamed_person(archive):

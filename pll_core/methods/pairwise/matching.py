@@ -70,11 +70,12 @@ def _propagated(odds: Vector, rows: Indices, slots: Indices) -> Vector:
     return offers / (1 + np.bincount(rows, offers)[rows])
 
 
-def likeliest_labels(
-    entries: Entries, chances: Vector, none: Vector, rng: np.random.Generator
-) -> Indices:
-    """The labels with the largest sum of probabilities that use no name twice in a group."""
-    gains = (chances - none[entries.rows]) * (1 + 1e-9 * rng.random(len(chances)))
+def likeliest_labels(entries: Entries, chances: Vector, none: Vector, lots: Vector) -> Indices:
+    """The labels with the largest sum of probabilities that use no name twice in a group.
+
+    `lots` has a number from 0 to 1 for each entry, which breaks ties.
+    """
+    gains = (chances - none[entries.rows]) * (1 + 1e-9 * lots)
     at = np.flatnonzero(entries.open & (gains > 0))
     at = at[np.argsort(gains[at], kind="stable")]
     best = np.full(len(none), -1)

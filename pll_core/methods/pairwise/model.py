@@ -89,7 +89,7 @@ class Comparison:
 
 
 def fit_pairwise(
-    comparison: Comparison, label_weights: Vector | None, seed: int, progress: Progress
+    comparison: Comparison, label_weights: Vector | None, lots: Vector, progress: Progress
 ) -> Fit:
     entries = comparison.entries
     progress(0, "Comparing the items that share a candidate")
@@ -110,8 +110,7 @@ def fit_pairwise(
     named = np.bincount(entries.rows, found, len(entries.fixed))
     none = np.where(entries.fixed < 0, np.maximum(1 - named, 1e-12), 0.0)
     weights = np.ones(entries.n_labels) if label_weights is None else label_weights
-    weighted, rng = found * weights[entries.columns], np.random.default_rng(seed)
-    labels = likeliest_labels(entries, weighted, none, rng)
+    labels = likeliest_labels(entries, found * weights[entries.columns], none, lots)
     unnamed = (entries.fixed < 0) | (named == 0)
     outcome = np.where(entries.fixed < 0, entries.none, entries.fixed)
     model: Arrays = pack(PAIRWISE, comparison.likeness) | {
