@@ -8,6 +8,7 @@ from scipy.optimize import minimize_scalar
 from pll_core.methods.auto import defaults
 from pll_core.methods.auto.method import Auto
 from pll_core.methods.base.problem import Fit, FitCache, Problem
+from pll_core.methods.base.trace import ending_in
 from pll_core.numerics.distinct_matching import Groups
 from pll_core.numerics.probability import argmax_mask, normalised, random_choice
 from pll_core.runtime.array_types import Matrix
@@ -49,6 +50,7 @@ def calibrated(problem: Problem, fit: Fit) -> Fit:
         fit,
         distributions=distributions,
         labels=labels,
+        trace=ending_in(fit.trace, distributions),
         chosen=fit.chosen | {POWER: round(power, 2)},
     )
 

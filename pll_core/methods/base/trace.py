@@ -83,6 +83,15 @@ def reindexed_trace(trace: Arrays, rows: Indices, columns: Indices | None = None
     return trace | {"labels": labels, "shares": shares}
 
 
+def ending_in(trace: Arrays, distributions: Matrix) -> Arrays:
+    """The trace with these distributions as its last round."""
+    if not trace:
+        return trace
+    labels, shares = trace["labels"].copy(), trace["shares"].copy()
+    labels[:, -1], shares[:, -1] = leading(distributions, labels.shape[2])
+    return trace | {"labels": labels, "shares": shares}
+
+
 def item_path(trace: Arrays, row: int, n_labels: int) -> tuple[Indices, Matrix] | None:
     """The rounds' numbers and the item's distribution in each; None if it took no part.
 
