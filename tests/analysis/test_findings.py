@@ -223,11 +223,17 @@ def test_a_slice_with_worse_votes_is_reported_and_its_interval_covers_the_true_s
 
 
 def test_a_rare_label_s_further_members_are_richer_in_it_than_the_other_items():
-    dataset = crowd([0.7] * 8, n=1500, classes=3, spread=1.2, shares=[0.48, 0.48, 0.04])
-    result = pll_core.disambiguate(dataset)
-    (rare,) = Findings.of(result, scan(dataset)).rare_labels
-    missed = (np.array(dataset.truth) == "c2") & (np.array(result.labels) != "c2")
-    assert (rare.label, rare.members) == ("c2", result.labels.count("c2"))
-    assert rare.chances == sorted(rare.chances, reverse=True)
-    assert "c2" not in {result.labels[row] for row in rare.rows}
-    assert missed[rare.rows].mean() > 5 * missed.mean()
+    """A job has only a dozen missed members, so two are pooled."""
+    listed, everywhere = [], []
+    for seed in (0, 1):
+        shares = [0.48, 0.48, 0.04]
+        dataset = crowd([0.7] * 8, n=1500, classes=3, spread=1.2, shares=shares, seed=seed)
+        result = pll_core.disambiguate(dataset)
+        (rare,) = Findings.of(result, scan(dataset)).rare_labels
+        missed = (np.array(dataset.truth) == "c2") & (np.array(result.labels) != "c2")
+        assert (rare.label, rare.members) == ("c2", result.labels.count("c2"))
+        assert rare.chances == sorted(rare.chances, reverse=True)
+        assert "c2" not in {result.labels[row] for row in rare.rows}
+        listed.extend(missed[rare.rows])
+        everywhere.extend(missed)
+    assert np.mean(listed) > 5 * np.mean(everywhere)
