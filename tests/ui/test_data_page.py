@@ -7,6 +7,7 @@ from support import ROOT
 
 from pll_core import Project, load
 from pll_core.project import background_jobs, folders, workspace
+from pll_core.ui.data import own_change
 
 VOTES = "item,annotator,label\na,w1,hiphop\nb,w1,hip hop\nc,w1,pop\nd,w1,jazz\n"
 REFUSED = "Nothing was done, because the data changed meanwhile (change"
@@ -87,6 +88,17 @@ def test_no_button_acts_on_an_outdated_view(tab, prepare, button, project):
     project.merge_labels({"pop": "Pop music"})
     press(app, button, project)
     assert (f"{REFUSED} 3: Renamed" in shown(app), len(project.history)) == (True, 3)
+
+
+@pytest.mark.parametrize("own", [True, False])
+def test_a_late_field_is_refused_only_after_someone_elses_change(own, project):
+    app = opened(tab="Labels")
+    change = project.merge_labels({"jazz": "blues"})
+    app.session_state[own_change._OUTCOME] = own_change._Outcome(
+        project.folder, change if own else None
+    )
+    widget(app.multiselect, "Labels").select("pop").run()
+    assert (REFUSED in shown(app)) != own
 
 
 def test_a_file_that_was_corrected_since_can_be_applied_again(project):

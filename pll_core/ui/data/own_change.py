@@ -46,7 +46,7 @@ class View:
 
     def field(self, name: str) -> dict[str, Any]:
         """The keywords for a widget whose value holds only in this view."""
-        return {"key": f"{name}-{self.last}", "on_change": self._keep_refusal}
+        return {"key": f"{name}-{self.last}", "on_change": self._field_changed}
 
     def start(
         self, change: Callable[..., Change], once_stored: Callable[[], None] = lambda: None
@@ -71,6 +71,13 @@ class View:
             f"Nothing was done, because the data changed meanwhile (change {newest.number}{by}: "
             f"{newest.summary}). The page is up to date now. Check it, and try again."
         )
+
+    def _field_changed(self) -> None:
+        """A field that reports after this tab's own change is no attempt at another."""
+        own = st.session_state.get(_OUTCOME)
+        change = own.change if own and own.folder == self.project.folder else None
+        if change is None or change.number != self.last + 1:
+            self._keep_refusal()
 
     def _keep_refusal(self) -> None:
         """Streamlit calls this even for a widget that the next run of the page no longer draws."""
