@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pll_core.data.outcomes import NONE
 from pll_core.inference.result import Result
 from pll_core.numerics.calibration import MIN_CHECKS, Check
 from pll_core.numerics.intervals import wilson_interval
 from pll_core.review.decisions import DecisionState
+from pll_core.runtime.array_types import Mask
 
 
 class Drawn(NamedTuple):
@@ -37,9 +39,23 @@ class Estimate:
         )
 
 
+def _beyond_the_choices(result: Result) -> Mask:
+    """Where "none" is an answer: the items that people gave a label which is no candidate.
+
+    A blind answer of "none of the candidates" is true of them, yet would dispute that label.
+    """
+    dataset = result.dataset
+    beyond = np.zeros(len(dataset.items), dtype=bool)
+    if result.recipe.allow_none:
+        rows = np.flatnonzero((dataset.fixed >= 0) & (dataset.fixed != dataset.column(NONE)))
+        if len(rows):
+            beyond[rows] = dataset.candidate_matrix[rows, dataset.fixed[rows]] == 0
+    return beyond
+
+
 def draw(result: Result, size: int, rng: np.random.Generator) -> tuple[list[Drawn], int]:
     """Draw labelled items in random order, so any prefix is a sample. Also returns their total."""
-    labelled = np.flatnonzero(result.fit.labels >= 0)
+    labelled = np.flatnonzero((result.fit.labels >= 0) & ~_beyond_the_choices(result))
     items, confidence = result.dataset.items, result.raw_confidence
     rows = rng.permutation(labelled)[:size]
     return [Drawn(items[r], result.outcomes[r], float(confidence[r])) for r in rows], len(labelled)

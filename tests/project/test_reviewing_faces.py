@@ -167,3 +167,17 @@ def test_faces_that_nobody_named_are_no_examples_of_each_other(project):
     assert (result.confidence[result.fit.labels == none] > 0.9).sum() > 3
     assert sure_examples(result, none) == []
     assert len(sure_examples(result, result.dataset.column("Ada Alder"))) == 3
+
+
+def test_an_audit_leaves_out_the_decisions_that_its_answers_could_only_dispute(project):
+    result, items = project.result(), project.dataset.items
+    typed, known, no_face, nobody = (items[row] for row in np.flatnonzero(result.unnamed >= 0)[:4])
+    confirmed = int(result.named.argmax())
+    outside = {typed: "Aunt Edith", known: "Quin Quince", no_face: NOT_A_FACE}
+    inside = {nobody: NONE, items[confirmed]: result.labels[confirmed]}
+    with pytest.warns(UserWarning, match="Aunt Edith"):
+        project.decide(outside | inside, reviewer="ana")
+    project.review.start_audit(len(items))
+    (audit,) = project.review.log.audits
+    assert set(items) - {drawn.item for drawn in audit.sample} == set(outside)
+    assert audit.population == len(items) - 3

@@ -104,9 +104,7 @@ def _card(session: ReviewSession, name: str) -> dict[str, Any]:
         "options": options,
         "keys": keys,
         "suggestion": None if blind else result.outcomes[row] or None,
-        "reason": "Judge it afresh: an audit hides the suggestion and the votes."
-        if blind
-        else result.reason(row),
+        "reason": _blind_advice(result) if blind else result.reason(row),
         "similar": [
             shown(dataset, other, 128, 80)
             | {"label": label, "colour": label_colour(int(dataset.label_indices([label])[0]))}
@@ -116,6 +114,13 @@ def _card(session: ReviewSession, name: str) -> dict[str, Any]:
         "skippable": not blind,
         "revisited": session.revisiting,
     }
+
+
+def _blind_advice(result: Result) -> str:
+    advice = "Judge it afresh: an audit hides the suggestion and the votes."
+    if result.recipe.allow_none and result.dataset.photos:
+        advice += " Press N if the caption does not name this person, even if you know them."
+    return advice
 
 
 def _likeliest(session: ReviewSession, row: int) -> list[int]:
