@@ -13,6 +13,7 @@ from pll_core.numerics.calibration import MIN_CHECKS, Check
 from pll_core.numerics.intervals import wilson_interval
 from pll_core.review.decisions import DecisionState
 from pll_core.runtime.array_types import Mask
+from pll_core.runtime.errors import InputError
 
 
 class Drawn(NamedTuple):
@@ -56,6 +57,8 @@ def _beyond_the_choices(result: Result) -> Mask:
 def draw(result: Result, size: int, rng: np.random.Generator) -> tuple[list[Drawn], int]:
     """Draw labelled items in random order, so any prefix is a sample. Also returns their total."""
     labelled = np.flatnonzero((result.fit.labels >= 0) & ~_beyond_the_choices(result))
+    if not len(labelled):
+        raise InputError("There is nothing to audit, since no item has a label to check.")
     items, confidence = result.dataset.items, result.raw_confidence
     rows = rng.permutation(labelled)[:size]
     return [Drawn(items[r], result.outcomes[r], float(confidence[r])) for r in rows], len(labelled)

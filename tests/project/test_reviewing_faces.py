@@ -181,3 +181,6 @@ def test_an_audit_leaves_out_the_decisions_that_its_answers_could_only_dispute(p
     (audit,) = project.review.log.audits
     assert set(items) - {drawn.item for drawn in audit.sample} == set(outside)
     assert audit.population == len(items) - 3
+    project.decide(dict.fromkeys(items, NOT_A_FACE), reviewer="ana")
+    with pytest.raises(InputError, match="nothing to audit"):
+        project.review.start_audit(10)
