@@ -12,6 +12,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -21,6 +22,12 @@ CPU_WHEELS = "https://download.pytorch.org/whl/cpu"
 TESTED_TORCH = "torch==2.13.0+cpu"  # taken if pip's own indexes have it
 TESTED_TORCHVISION = "torchvision==0.28.0"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+PROGRAMS = {  # the names that a program may have, and its Debian packages
+    BROWSERS: ("chromium",),
+    ("firefox-esr",): ("firefox-esr",),
+    ("Xvfb",): ("xvfb", "libgl1-mesa-dri"),
+    ("exiftool",): ("libimage-exiftool-perl",),
+}
 CONDAS = ("micromamba", "mamba", "conda")
 DLIB = "dlib >=20 cpu*"  # conda would prefer a CUDA build, and earlier ones fail with NumPy 2
 DLIB_HOME = SCRIPTS.parent / "dlib"
@@ -39,7 +46,7 @@ def output(*command: str) -> str:
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
 
 
-def install(extras: str) -> None:
+def install(extras: str, *pip_flags: str) -> None:
     """Install once, and again whenever the dependency lists change."""
     requirements = (ROOT / "requirements.txt").read_text(encoding="utf-8")
     lists = requirements + (ROOT / "pyproject.toml").read_text(encoding="utf-8") + str(ROOT)
@@ -51,7 +58,7 @@ def install(extras: str) -> None:
     print("Installing into .venv, which takes a few minutes the first time.", flush=True)
     if not shutil.which("pip", path=SCRIPTS):
         must(sys.executable, "-m", "venv", str(SCRIPTS.parent))
-    pip = (PYTHON, "-m", "pip", "install", "--quiet")
+    pip = (PYTHON, "-m", "pip", "install", "--quiet", *pip_flags)
     # On Linux, PyPI's torch is a CUDA build of several gigabytes. One already there is kept.
     if sys.platform == "linux" and not succeeds(PYTHON, "-m", "pip", "show", "torch", quiet=True):
         any_torch = next(line for line in requirements.split() if line.startswith("torch"))
@@ -61,23 +68,14 @@ def install(extras: str) -> None:
     stamp.touch()
 
 
-def install_browser() -> None:
-    """The tests use a Chromium on PATH, or else Playwright's own."""
-    if any(map(shutil.which, BROWSERS)):
+def install_programs() -> None:
+    """Those that the tests drive, where apt allows it. Tests that lack theirs are skipped."""
+    if not (hasattr(os, "geteuid") and os.geteuid() == 0 and shutil.which("apt-get")):
         return
-    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    if as_root and shutil.which("apt-get") and succeeds("apt-get", "update", "-qq"):
-        succeeds("apt-get", "install", "-y", "-qq", "chromium")
-    if not any(map(shutil.which, BROWSERS)):
-        must(PYTHON, "-m", "playwright", "install", "chromium")
-
-
-def install_firefox() -> None:
-    """Where apt allows it. Without Firefox and a virtual display, one test is skipped."""
-    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    if as_root and shutil.which("apt-get") and not all(map(shutil.which, ("firefox-esr", "Xvfb"))):
-        succeeds("apt-get", "update", "-qq")
-        succeeds("apt-get", "install", "-y", "-qq", "firefox-esr", "xvfb", "libgl1-mesa-dri")
+    wanted = [packages for names, packages in PROGRAMS.items() if not any(map(shutil.which, names))]
+    if wanted and succeeds("apt-get", "update", "-qq"):
+        for packages in wanted:
+            succeeds("apt-get", "install", "-y", "-qq", *packages)
 
 
 def install_torchvision() -> None:
@@ -124,16 +122,6 @@ def install_dlib(*test_packages: str) -> bool:
     return False
 
 
-def install_exiftool() -> None:
-    """It judges our XMP sidecars. Without it, those tests are skipped."""
-    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    command = ("apt-get", "install", "-y", "-qq", "libimage-exiftool-perl")
-    wanted = as_root and shutil.which("apt-get") and not shutil.which("exiftool")
-    if wanted and not succeeds(*command, quiet=True):
-        succeeds("apt-get", "update", "-qq")
-        succeeds(*command)
-
-
 def faces(arguments: list[str]) -> None:
     install("[encoders]")
     if not (succeeds(PYTHON, "-c", "import dlib", quiet=True) or install_dlib()):
@@ -149,19 +137,26 @@ def faces(arguments: list[str]) -> None:
 
 
 def test(arguments: list[str]) -> None:
-    install("[dev,encoders,cluster]")
-    install_browser()
-    install_firefox()
-    install_torchvision()
-    install_exiftool()
-    if not install_dlib("face_recognition_models") and any(map(shutil.which, CONDAS)):
+    # The tests start hundreds of processes. The first to need a module compiles it for the others.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    with ThreadPoolExecutor(1) as beside:  # each of these steps uses only one core
+        programs = beside.submit(install_programs)
+        install("[dev,encoders,cluster]", "--no-compile")
+        dlib = beside.submit(install_dlib, "face_recognition_models")
+        install_torchvision()
+        must(PYTHON, "-m", "ruff", "check", ".")
+        must(PYTHON, "-m", "ruff", "format", "--check", ".")
+        must(PYTHON, "-m", "mypy")
+        must(str(SCRIPTS / "lint-imports"))
+    programs.result()
+    if not dlib.result() and any(map(shutil.which, CONDAS)):
         sys.exit("dlib could not be installed from conda-forge, so the faces cannot be tested.")
-    must(PYTHON, "-m", "ruff", "check", ".")
-    must(PYTHON, "-m", "ruff", "format", "--check", ".")
-    must(PYTHON, "-m", "mypy")
-    must(str(SCRIPTS / "lint-imports"))
+    if not any(map(shutil.which, BROWSERS)):
+        must(PYTHON, "-m", "playwright", "install", "chromium")
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # two test processes share the cores
-    must(PYTHON, "-m", "pytest", "--numprocesses=2", "--dist=loadfile", *arguments)
+    # Ordered by their number of tests, the slow browser files would come last, and idle one core.
+    sharing = ("--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder")
+    must(PYTHON, "-m", "pytest", *sharing, *arguments)
 
 
 def app(arguments: list[str]) -> None:
