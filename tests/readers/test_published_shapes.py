@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from random_jobs import found_in
+from random_jobs import found_in, published
 from test_hidden_meanings import TREES, anonymous, named, offered, tally, votes, with_gaps
 
 from pll_core import InputError, Project
@@ -121,6 +121,11 @@ def test_patterns_with_their_counts_are_offered_as_items():
 def test_a_table_that_crosses_two_annotators_is_questioned():
     with pytest.raises(InputError, match="crosses two annotators"):
         read(pd.crosstab(TABLE["Ana"], TABLE["Ben"]).reset_index())
+
+
+def test_a_row_of_mostly_zeros_per_person_is_no_candidate_set(write):
+    files, expected = published("row_per_person", 50069)
+    assert expected in map(found_in, offered(write("a.csv", files["a.csv"])))
 
 
 def test_a_second_question_is_not_passed_over():

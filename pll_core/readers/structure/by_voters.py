@@ -262,7 +262,9 @@ class Group:
         score += 3 * all(name.endswith("]") for name in names)  # the rows of a form's grid
         score += 1.5 * is_timed - 5 * all(map(is_one_person, names))
         zeros = (self.codes == self.values.index("0")).mean() if "0" in self.words else 0
-        score -= 3 * (zeros > 0.55) + self.is_binary
+        # Columns per label are mostly 0 too, but their rows do not agree as people do.
+        are_people = is_long and zeros < 0.75 and row_agreement(self.codes.T).kappa > 0.3
+        score -= 3 * (zeros > 0.55 and not (are_people and len(names) >= 20)) + self.is_binary
         if not forced and not has_sign and (support < across + 0.2 or sample.named_annotator):
             score = min(score, 0)
         doubtful = not forced and (support < 0.5 or not (is_long or has_sign))
