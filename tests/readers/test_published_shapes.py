@@ -128,6 +128,13 @@ def test_a_row_of_mostly_zeros_per_person_is_no_candidate_set(write):
     assert expected in map(found_in, offered(write("a.csv", files["a.csv"])))
 
 
+def test_a_few_rows_of_uneven_counts_are_not_taken_for_ratings(write):
+    rows = "1,1,1,1,1,0,1,6,1\n2,0,0,0,0,0,0,1,0\n3,0,0,3,0,0,0,0,0\n"
+    rows += "4,2,2,2,9,2,2,1,2\n5,1,1,1,1,7,1,1,1"
+    path = write("a.csv", f"id,oak,ash,elm,fir,yew,birch,larch,pine\n{rows}")
+    assert 52 in [dataset.summary()["answers"] for dataset in offered(path)]
+
+
 def test_a_second_question_is_not_passed_over():
     other = votes(["yes", "no"], seed=1)[1]
     both = pd.concat([TABLE.add_prefix("tree_"), other.add_prefix("sick_")], axis=1)

@@ -51,7 +51,8 @@ def count_readings(sample: Sample) -> Iterator[Reading]:
     if len(usable) < 2:
         return
     labels, score, is_sure = _label_columns(sample, usable)
-    if is_prefixed and not is_sure and any(usable[name].max() > 1 for name in labels):
+    n_counting = sum((values > 1).any() for values in usable.values())  # one may hold a typo
+    if is_prefixed and not is_sure and n_counting > 1:
         labels = [n for n in usable if n in labels or not name_hints.is_summary(n)]
     counts = np.nan_to_num(np.array([usable[name] for name in labels]).T)
     if counts.max() <= 1 and len(labels) > 1 and not is_sure:

@@ -208,6 +208,9 @@ class Group:
         score -= 6 * (sample.named_annotator is not None) + 4 * (len(voters.words) < 2 and not hint)
         score -= voters.is_numeric and len(voters.words) > 0.6 * (voters.codes >= 0).sum()
         doubtful = not hint and voters._base_score < _SHARED_WORDS and support < 0.5
+        # In a few rows, counts of votes agree as well as ratings do, since their totals differ.
+        may_count = voters.is_numeric and "0" in voters.words and len(sample) < min(len(names), 8)
+        doubtful |= may_count and not (hint or voters.is_binary)
         if voters.is_binary and not hint:
             doubtful |= not voters._are_alike_in_ticks()
             ticked = np.isin(voters.codes, [n for n, v in enumerate(voters.values) if is_true(v)])
