@@ -123,9 +123,15 @@ def test_a_table_that_crosses_two_annotators_is_questioned():
         read(pd.crosstab(TABLE["Ana"], TABLE["Ben"]).reset_index())
 
 
-def test_a_row_of_mostly_zeros_per_person_is_no_candidate_set(write):
-    files, expected = published("row_per_person", 50069)
+@pytest.mark.parametrize(("shape", "seed"), [("row_per_person", 50069), ("wide", 60039)])
+def test_rows_of_mostly_zeros_and_gaps_that_agree_are_questioned(write, shape, seed):
+    files, expected = published(shape, seed)
     assert expected in map(found_in, offered(write("a.csv", files["a.csv"])))
+
+
+def test_a_few_peoples_numbered_items_stay_together(write):
+    files, expected = published("row_per_person", 60126)
+    assert found_in(read(write("a.csv", files["a.csv"]))) == expected
 
 
 def test_a_few_rows_of_uneven_counts_are_not_taken_for_ratings(write):

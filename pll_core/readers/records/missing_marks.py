@@ -113,7 +113,9 @@ def find_marks(
             found.append(value)
             continue
         elif suspect:
-            unclear = usual or (not shared and (unshared or shares[value] > 0.45))
+            # Gaps agree somewhat too, where some items had fewer annotators than others.
+            is_common = shares[value] > (0.2 if rest.support > 0.9 else 0.45)
+            unclear = usual or (not shared and (unshared or is_common))
         else:
             unclear = unshared and own.kappa < 0.03 and len(shares) - len(found) > 2
         if unclear:

@@ -40,10 +40,12 @@ def groups(sample: Sample) -> list[list[str]]:
     ]
     words = {name: _vocabulary(sample, name) for name in names}
     series = defaultdict(list)
+    is_flat = len(sample) < 10 <= len(names) and not sample.table.numbered
     for name in names:  # rater_1 and rater_2 belong together, however few their votes
         is_short = len(sample) < 20 and not re.search(r"\d", name)
         shared = name.casefold().partition("_")[0] if is_short else stem(name)
-        series[shared if is_one_person(name) else (name,)].append(name)
+        is_item = is_flat and sample.kind(name) is Kind.NUMBER  # as do a few people's many items
+        series[shared if is_one_person(name) else (stem(name) if is_item else name,)].append(name)
     found = [(own, sum((words[name] for name in own), Vocabulary())) for own in series.values()]
     for _ in range(2):  # a group's vocabulary grows, and may then take in what it had passed over
         found = _merged(found)
