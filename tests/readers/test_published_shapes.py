@@ -123,8 +123,16 @@ def test_a_table_that_crosses_two_annotators_is_questioned():
         read(pd.crosstab(TABLE["Ana"], TABLE["Ben"]).reset_index())
 
 
-@pytest.mark.parametrize(("shape", "seed"), [("row_per_person", 50069), ("wide", 60039)])
-def test_rows_of_mostly_zeros_and_gaps_that_agree_are_questioned(write, shape, seed):
+@pytest.mark.parametrize(
+    ("shape", "seed"),
+    [
+        ("row_per_person", 50069),
+        ("wide", 60039),
+        ("wide_with_majority", 70025),
+        ("wide_with_majority", 70042),
+    ],
+)
+def test_many_zeros_gaps_that_agree_and_short_majorities_are_questioned(write, shape, seed):
     files, expected = published(shape, seed)
     assert expected in map(found_in, offered(write("a.csv", files["a.csv"])))
 

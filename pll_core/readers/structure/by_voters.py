@@ -143,12 +143,20 @@ class Group:
             if min(len(voters) - 2, len(self.sample) - 9) > 0
             else [0.0]
         )
-        likeliest = voters[int(np.argmax(evidence))]
+        # Of columns that never leave the majority, the last is the likeliest to be worked out.
+        likeliest = voters[
+            -1 if evidence[-1] >= 0.75 * max(evidence) > 0 else int(np.argmax(evidence))
+        ]
         is_series = sum(stem(name) == stem(likeliest) for name in voters) > 1
-        strength = 0 if is_series else max(evidence) / (1 if len(voters) > 3 else 2)
+        strength = (
+            0 if is_series else evidence[voters.index(likeliest)] / (1 if len(voters) > 3 else 2)
+        )
         strength /= 1 if likeliest in (voters[0], voters[-1]) else 2  # summaries stand at an end
         if len(voters) == 3:  # someone who is never alone against two may just be careful
             strength = min(strength * (strength > _SURELY_DERIVED), _SURELY_DERIVED - 1)
+        has_gaps = (group.codes < 0).any(axis=0)
+        if strength and likeliest == voters[-1] and has_gaps[:-1].all() and not has_gaps[-1]:
+            strength = max(strength, _MAYBE_DERIVED)
         whole = self._reading(group, partners)
         if strength < _SURELY_DERIVED:
             yield whole
