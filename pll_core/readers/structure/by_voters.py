@@ -154,8 +154,8 @@ class Group:
         strength /= 1 if likeliest in (voters[0], voters[-1]) else 2  # summaries stand at an end
         if len(voters) == 3:  # someone who is never alone against two may just be careful
             strength = min(strength * (strength > _SURELY_DERIVED), _SURELY_DERIVED - 1)
-        has_gaps = (group.codes < 0).any(axis=0)
-        if strength and likeliest == voters[-1] and has_gaps[:-1].all() and not has_gaps[-1]:
+        has_gaps = [(own < 0).any() for own in group.codes.T]
+        if strength and likeliest == voters[-1] and all(has_gaps[:-1]) and not has_gaps[-1]:
             strength = max(strength, _MAYBE_DERIVED)
         whole = self._reading(group, partners)
         if strength < _SURELY_DERIVED:
