@@ -5,6 +5,7 @@ flickers and takes about four times a bare rerun, and `st.html` strips SVG.
 """
 
 from pathlib import Path
+from uuid import uuid4
 
 import streamlit as st
 
@@ -26,4 +27,5 @@ def show(view: View, revealed: bool) -> None:
     else:
         asked = f"<small>Predict</small><p>{question.text}</p>{question.choices()}"
         words = f'<div class="pll-question" role="status">{asked}</div>'
-    _component(key="lesson-board", data={"html": view.pictures() + words})
+    # A new `run` tells the browser that its key was answered, even if the slide stays the same.
+    _component(key="lesson-board", data={"html": view.pictures() + words, "run": uuid4().hex})

@@ -87,6 +87,9 @@ def test_a_clicker_gives_the_whole_lecture_and_its_handout_opens_offline(server,
     page.set_content((tmp_path / "handout.html").read_text("utf-8"))
     for words in ("Face: 3", "Votes to buy: 120", "After 120 more votes"):
         expect(page.get_by_text(words)).to_be_visible()
+    page.locator("#answers").evaluate("answers => answers.remove()")
+    for paper in ("A4", "Letter"):
+        assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1 + len(PLACES)
 
 
 def test_a_teacher_chooses_some_slides_and_bookmarks_them(server, page, new_page):
@@ -104,7 +107,8 @@ def test_a_teacher_chooses_some_slides_and_bookmarks_them(server, page, new_page
     see(later, "To how many can the method put a face?")
     later.keyboard.press("PageDown")
     see(later, "From 4 photos")
-    later.keyboard.press("PageDown")
+    for key in ("PageUp", "PageUp", "PageDown", "PageDown"):  # none waits for the one before
+        later.keyboard.press(key)
     see(later, "Slide 6.2")
     later.get_by_role("button", name="Handout").click()
     with later.expect_download() as download:
