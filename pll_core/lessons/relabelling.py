@@ -52,8 +52,8 @@ class Run:
 
     @property
     def accuracies(self) -> list[float]:
-        """The accuracy of the labels that each round's model is fitted to."""
-        return [self.toy.accuracy(model.labels) for model in self.models]
+        """The accuracy at the start, and then after each round's relabelling."""
+        return list(map(self.toy.accuracy, self.labels))
 
     @property
     def final_accuracy(self) -> float:

@@ -7,10 +7,12 @@ from xml.etree import ElementTree
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from pll_core.lessons.leaving_out import run_auto
 from pll_core.lessons.relabelling import run
-from pll_core.ui.learn import board
+from pll_core.ui.learn import board, plane
 from pll_core.ui.learn.controls import Share, Switch
 from pll_core.ui.learn.course import PLACES, Place
+from pll_core.ui.widgets.theme import label_colour
 
 
 def stage():
@@ -155,6 +157,8 @@ def test_the_course_opens_with_the_story_unless_a_link_says_otherwise(query, pla
         ({"lesson": 0, "part": 3, "nobody": "false"}, "two share one in photo 4"),
         ({"lesson": 0, "part": 3}, "for nobody in the caption"),
         ({"lesson": 6, "careless": 0, "copiers": 0}, "singles nobody out"),
+        ({"lesson": 0, "part": 2}, "all 8 faces, with a confidence of 98% or more"),
+        ({"lesson": 5}, "The pushes for square are lost"),
         ({"lesson": 6}, "as 1 voice, since they answer alike"),
     ],
 )
@@ -171,6 +175,38 @@ def test_a_rounds_moves_add_up_to_the_next_rounds_accuracy(boards):
     assert (right, mended + spoilt + other) == (round(80 * now), (before != after).sum())
     assert (mended - spoilt) / 80 == pytest.approx(following - now)
     assert left == round(80 * following)
+
+
+@pytest.mark.parametrize("number", [1, 4, 10])
+def test_every_slide_shows_pll_if_as_it_is_after_the_round(number):
+    def marked(view):
+        """The round and the accuracy of the chart's last marked point, read off its axes."""
+        chart = ElementTree.fromstring(f"<div>{view.panels[1]}</div>").findall("svg")[-1]
+        ticks, mark = {each.text: each for each in chart.iter("text")}, chart.findall("circle")[-1]
+        assert float(mark.get("cx")) == float(ticks[str(number)].get("x"))
+        half, full = (float(ticks[share].get("y")) for share in ("50%", "100%"))
+        return round(40 + 40 * (half - float(mark.get("cy"))) / (half - full))
+
+    fitted = run(0.7, 2, "leave-one-out", 1)
+    labels = fitted.labels[number]
+    right = (labels == fitted.toy.truth).sum()
+    rounds = Place(2, 1).slide.view(1, True, number, 0.7, 2)
+    rules, joined = (Place(lesson, 3).slide.view(1, True, number, 1) for lesson in (2, 5))
+    assert marked(rounds) == marked(joined) == right
+    assert f"{(200 * right + 80) // 160}% right after round {number}" in rules.panels[0]
+    for view in (rounds, rules):
+        assert plane.labelled(fitted.toy, labels) in view.panels[0]
+
+
+@pytest.mark.parametrize("item", [1, 25, 40])
+def test_the_lines_are_the_strongest_pushes_whether_for_a_candidate_or_not(item):
+    found, picture = run_auto(1), Place(5, 1).slide.view(1, True, item).panels[0]
+    row, drawn = found.toy.ambiguous[item - 1], {True: [], False: []}
+    for other, (push, label) in enumerate(zip(found.pushes(row), found.fit.labels, strict=True)):
+        line = plane.segments(found.toy.points[[[row, other]]], label_colour(label), 1)
+        drawn[line.split("stroke-width")[0] in picture].append(push[label])
+    assert f"The {len(drawn[True])} items" in picture
+    assert min(drawn[True]) > max(drawn[False])
 
 
 @pytest.mark.parametrize(

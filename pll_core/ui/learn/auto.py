@@ -11,7 +11,7 @@ from pll_core.lessons.toy import LABELS, P, R
 from pll_core.methods.pll_if.rules import RULES
 from pll_core.numerics.probability import softmax
 from pll_core.ui.learn import controls, pl_le, plane, plots, svg
-from pll_core.ui.learn.slide import Exercise, Question, Slide, View, panel, points
+from pll_core.ui.learn.slide import Exercise, Question, Slide, View, listed, panel, points
 from pll_core.ui.widgets.text import percent
 from pll_core.ui.widgets.theme import label_colour
 
@@ -21,19 +21,25 @@ _WIDTHS = (0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0)
 
 
 def _push_picture(run: AutoRun, row: int) -> str:
-    """The strongest pushes toward the item's candidates, as lines whose width is their size."""
-    toy, pushes = run.toy, run.pushes(row) * run.toy.candidates[row]
-    sizes, lines = pushes.max(axis=1), []
+    """The others' strongest pushes for their likeliest labels, candidates of the item or not."""
+    toy, labels = run.toy, run.fit.labels
+    sizes, lines = run.pushes(row)[np.arange(len(labels)), labels], []
     for other in np.argsort(-sizes)[:_SHOWN_PUSHES]:
         if sizes[other] > 0:
-            colour, width = label_colour(pushes[other].argmax()), 6 * sizes[other] / sizes.max()
+            colour, width = label_colour(labels[other]), 6 * sizes[other] / sizes.max()
             lines.append(
                 plane.segments(toy.points[[[row, other]]], colour, float(width), opacity=0.6)
             )
     marks = plane.candidates(toy, sizes=plane.relative(run.fit.distributions))
     picture = plane.plane("The pushes on one item", *lines, marks, plane.spotlight(toy, row))
-    entries = plane.CHOSEN_KEY | {"a push, in the colour of its label": svg.swatch(width=3)}
-    return panel(f"The {len(lines)} strongest pushes on the chosen item", picture, svg.key(entries))
+    entries = plane.CHOSEN_KEY | {
+        "a push for the label of that colour; wider is stronger": svg.swatch(width=3)
+    }
+    return panel(
+        f"The {len(lines)} items that push hardest for their likeliest label",
+        picture,
+        svg.key(entries),
+    )
 
 
 def _push_bars(run: AutoRun, row: int) -> str:
@@ -99,6 +105,10 @@ def _pushes(draw: int, revealed: bool, item: int) -> View:
         f"way, <b>{points(toy.accuracy(run.fit.labels))}%</b> of all items are right, where "
         f"guessing gets {points(toy.chance)}%."
     )
+    barred = np.flatnonzero((run.fit.influence[row].round(1) > 0) & ~toy.candidates[row])
+    if len(barred):
+        names = listed([LABELS[each] for each in barred])
+        finding += f" The pushes for {names} are lost, since only a candidate can be the label."
     return View(panels, question, finding, _push_exercise(run, row))
 
 
@@ -202,7 +212,7 @@ def _joined(draw: int, revealed: bool, round_number: int, item: int) -> View:
         }
         bars = plots.label_bars(held, toy.candidates[row], toy.truth[row], [".0%"] * 3)
         chart = plots.shares_over(
-            plots.Axis("Round", rounds, "g"),
+            plots.Axis("After round", rounds, "g"),
             rounds,
             series,
             {"PL-LE, which has no rounds": last},
@@ -232,8 +242,8 @@ _ITEM = replace(controls.ITEM, default=25)
 SLIDES = (
     Slide(
         "Ask the others",
-        "The default method, **auto**, judges each item by all the other items. Each of them "
-        "pushes it toward the labels that it believes in itself.",
+        "The default method, **auto**, judges each item by all the others. An item that is "
+        "probably a circle pushes those near it toward circle.",
         (_ITEM,),
         _pushes,
         {
@@ -253,7 +263,9 @@ SLIDES = (
             "Cover the chosen item with your hand, and ask what the class would expect to find "
             "there. That is all the method does, for every item in turn.",
             "Most of the items that push are ambiguous too. They push with their distributions, so "
-            "a doubtful item pushes less than a sure one.",
+            "a doubtful item pushes less than a sure one. The lines show only the strongest "
+            "pushes, while the table adds up all pushes, for and against. An item a little "
+            "farther off can have a small negative weight, and then pushes against its own label.",
             "Move **Item** to one that lies between two clusters, where the pushes compete. The "
             "Explain page shows these same pushes for your own data.",
         ),

@@ -20,9 +20,10 @@ def _round(name: str, default: int) -> controls.Count:
     return controls.Count(name, "Round", meaning, default, range(1, METHOD.rounds + 1))
 
 
-def _model_picture(fitted: Run, place: int, *layers: str) -> str:
+def _model_picture(fitted: Run, place: int, *layers: str, relabelled: bool) -> str:
+    """A round's model, with the labels before or after that round's relabelling."""
     field = fitted.field(place)
-    marks = plane.labelled(fitted.toy, fitted.labels[place])
+    marks = plane.labelled(fitted.toy, fitted.labels[place + relabelled])
     description = "Items, their labels and the decision boundary"
     return plane.plane(description, plane.regions(field), *layers, plane.border(field), marks)
 
@@ -90,13 +91,19 @@ def _rounds(draw: int, revealed: bool, round_number: int, p: float, r: int) -> V
     entries = plane.WRONG_KEY | {"decision boundary": svg.swatch(width=1.5)}
     if earlier:
         entries["a round earlier"] = svg.swatch(MUTED, 4, opacity=0.45)
-    picture = _model_picture(fitted, place, *earlier)
-    panels = [panel(f"The labels and the model in round {place + 1}", picture, svg.key(entries))]
+    picture = _model_picture(fitted, place, *earlier, relabelled=revealed)
+    heading = (
+        f"The model of round {place + 1}, and the labels after relabelling"
+        if revealed
+        else f"The labels and the model in round {place + 1}, before relabelling"
+    )
+    panels = [panel(heading, picture, svg.key(entries))]
     if revealed:
-        across = plots.Axis("Round", range(1, METHOD.rounds + 1), "g")
-        at, series = range(1, len(fitted.models) + 1), {"labels that are right": fitted.accuracies}
-        chart = plots.shares_over(across, at, series, {"guessing": fitted.toy.chance}, place)
-        panels.append(panel("How many labels are right", chart))
+        across = plots.Axis("After round", range(METHOD.rounds + 1), "g")
+        at, series = range(len(fitted.labels)), {"labels that are right": fitted.accuracies}
+        chart = plots.shares_over(across, at, series, {"guessing": fitted.toy.chance}, place + 1)
+        share = points(fitted.accuracies[place + 1])
+        panels.append(panel(f"{share}% of the labels are right after round {place + 1}", chart))
     finding = round_finding(fitted, round_number)
     return View(panels, _round_question(fitted, place), finding, _round_exercise(fitted, place))
 
@@ -183,8 +190,8 @@ def _rule_panel(name: str, measure: str, fitted: Run, round_number: int, row: in
     values = fitted.preferences(place)[row]
     title = f"The item's {measure} favours {_best(values.round(2))}"
     return panel(
-        f"{name}: {points(fitted.accuracies[place])}% right as round {place + 1} begins",
-        _model_picture(fitted, place, plane.spotlight(toy, row)),
+        f"{name}: {points(fitted.accuracies[place + 1])}% right after round {place + 1}",
+        _model_picture(fitted, place, plane.spotlight(toy, row), relabelled=True),
         svg.key(plane.WRONG_KEY | plane.CHOSEN_KEY),
         plots.label_bars({title: values}, toy.candidates[row], toy.truth[row], ["z.2f"]),
     )

@@ -116,7 +116,8 @@ def _growing(draw: int, revealed: bool, count: int) -> View:
         f"From {counted(count, 'photo')}, the method knows <b>{len(found.known)} of the "
         f"{len(names)}</b> people wherever they appear. "
     ) + (
-        f"It is at least {SURE:.0%} sure of {some} {len(faces)} faces, and {mistakes}."
+        f"It decides on {some} {len(faces)} faces, with a confidence of "
+        f"{percent(min(face.confidence for face in sure))} or more, and is {mistakes}."
         if sure
         else f"It is not {SURE:.0%} sure of any face."
     )
