@@ -76,12 +76,11 @@ def _kinds(draw: int, revealed: bool, careless: int, copiers: int) -> View:
         [*(_ONE[kind].capitalize() for kind in SKILL), "It is a tie"],
         list(SKILL).index(leaders[0]) if len(leaders) == 1 else len(SKILL),
     )
-    counts = listed(
-        [f"<b>{ITEMS * share:.0f}</b> for {_ONE[kind]}" for kind, share in best.items()]
-    )
+    first, *rest = ((_ONE[kind], f"<b>{ITEMS * share:.0f}</b>") for kind, share in best.items())
+    counts = [f"{first[0]} agrees with the vote on {first[1]} items", *map(" on ".join, rest)]
     flagged = table["annotator"][table["flag"] == "random"].tolist()
     error = np.abs(table["accuracy"] - crowd.agreement(crowd.truth)).max()
-    finding = f"Of the {ITEMS} items, the most that agree with the vote are {counts}. "
+    finding = f"At best, {listed(counts)}. "
     finding += _kinds_finding(crowd, flagged, error)
     return View(panels, question, finding, _agreement_exercise(crowd))
 
@@ -173,7 +172,7 @@ def _three_items(crowd: Crowd, draw: int) -> list[int]:
     splits = np.sort(crowd.dataset.vote_matrix.toarray(), axis=1)[:, ::-1]
     firsts = np.unique(splits, axis=0, return_index=True)[1]
     chosen = firsts[np.unique([0, len(firsts) // 2, len(firsts) - 1])].tolist()
-    return np.random.default_rng(draw).permutation(chosen).tolist()
+    return np.random.default_rng([draw, 9]).permutation(chosen).tolist()
 
 
 def _buying(draw: int, revealed: bool, votes_each: int, budget: int) -> View:
@@ -274,7 +273,7 @@ SLIDES = (
         "can buy **one more vote** for some of the items.",
         (
             controls.Count(
-                "votes", "Votes an item", "How many each item has at first.", 3, range(2, 6)
+                "votes", "Votes per item at first", "Before any vote is bought.", 3, range(2, 6)
             ),
             controls.Count("budget", "Votes to buy", "Each goes to another item.", 80, BUDGETS[1:]),
         ),
@@ -296,7 +295,9 @@ SLIDES = (
             "The gain is in points of that item's chance of a right label. It is what the model "
             "expects beforehand, while the chart shows what really happened in this draw.",
             "Raise **Votes to buy**. The model's line flattens once the doubtful items have had "
-            "their vote. The Deliver page makes this list for a real job.",
+            "their vote, and may then rise or dip by chance. On an item whose label already leads, "
+            "one more vote can at most make a tie, which spoils about as many labels as it mends. "
+            "**Draw again** shows this. The Deliver page makes this list for a real job.",
         ),
     ),
 )

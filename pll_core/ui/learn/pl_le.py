@@ -1,5 +1,7 @@
 """Lesson 3: PL-LE."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from pll_core.lessons.enhancement import Enhancement, enhance
@@ -116,7 +118,7 @@ SLIDE = Slide(
     "Label enhancement",
     "**PL-LE** writes +1 for a candidate and −1 for any other label, lets neighbours pull those "
     "values toward each other, and fits a regression to the result.",
-    (NEIGHBOURS, SMOOTHING, controls.ITEM),
+    (NEIGHBOURS, SMOOTHING, replace(controls.ITEM, default=13)),
     _view,
     {
         "Join each item to its $K$ nearest. Closer pairs weigh more.": (
