@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from random_jobs import found_in, published
+from support import notes_of
 from test_hidden_meanings import TREES, anonymous, named, offered, tally, votes, with_gaps
 
 from pll_core import InputError, Project
@@ -146,7 +147,9 @@ def test_a_few_rows_of_uneven_counts_are_not_taken_for_ratings(write):
     rows = "1,1,1,1,1,0,1,6,1\n2,0,0,0,0,0,0,1,0\n3,0,0,3,0,0,0,0,0\n"
     rows += "4,2,2,2,9,2,2,1,2\n5,1,1,1,1,7,1,1,1"
     path = write("a.csv", f"id,oak,ash,elm,fir,yew,birch,larch,pine\n{rows}")
-    assert 52 in [dataset.summary()["answers"] for dataset in offered(path)]
+    dataset = read(path)
+    assert (dataset.summary()["answers"], len(dataset.labels)) == (52, 8)
+    assert "were read as counts of votes" in notes_of(dataset)
 
 
 def test_a_second_question_is_not_passed_over():
@@ -182,7 +185,9 @@ def test_shares_are_found_among_many_other_numbers():
 
 def test_an_expert_beside_sparse_columns_is_not_the_annotator_column():
     sparse = with_gaps(with_gaps(with_gaps(with_gaps(TABLE), 2), 3), 4)
-    assert named(sparse) in map(found_in, offered(sparse.assign(Expert=TRUTH)))
+    table = sparse.assign(Expert=TRUTH)
+    assert found_in(read(table)) == named(table)
+    assert found_in(read(table, columns={"truth": "Expert"})) == named(sparse)
 
 
 def test_boxes_that_differ_between_annotators_are_no_features():

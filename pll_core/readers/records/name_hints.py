@@ -41,6 +41,10 @@ _ABOUT_AN_ANSWER = re.compile(
     r"trust|comments?|notes?|reason|explanation|rationales?|split|fold|batch|trial|round|order)"
     r"(_.*|\d+)?"
 )
+_ANSWER = re.compile(
+    r"yes|no|maybe|unsure|true|false|pos(itive)?|neg(ative)?|neu(tral)?|mixed|other|none|"
+    r"(dis)?agree|entailment|contradiction"
+)
 
 
 @lru_cache(maxsize=2**16)
@@ -101,6 +105,11 @@ def is_one_person(column: str) -> bool:
 def is_summary(column: str) -> bool:
     """Whether the name says that the column is the truth, or is worked out from the votes."""
     return bool(_SUMMARY.fullmatch(_words(column))) and _words(column) not in ("true", "agree")
+
+
+def is_an_answer(column: str) -> bool:
+    """Whether the name is itself a usual label, such as "yes" or "neutral"."""
+    return bool(_ANSWER.fullmatch(_words(column)))
 
 
 def is_total(column: str) -> bool:

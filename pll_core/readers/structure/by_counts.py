@@ -14,6 +14,7 @@ from pll_core.readers.structure.column_groups import stem
 from pll_core.readers.structure.derived import agreement_flag, is_winner, summing_run
 from pll_core.readers.structure.reading import Reading
 from pll_core.readers.structure.sample import Kind, Sample
+from pll_core.readers.structure.uneven_counts import are_contested, lacks_zeros_by_chance
 from pll_core.readers.tables.cells import TICKS, is_true
 from pll_core.readers.tables.numbers import Numbers
 from pll_core.readers.tables.role_names import key
@@ -57,7 +58,8 @@ def count_readings(sample: Sample) -> Iterator[Reading]:
     counts = np.nan_to_num(np.array([usable[name] for name in labels]).T)
     if counts.max() <= 1 and len(labels) > 1 and not is_sure:
         labels = [*labels, *(name for name in prefixed if name not in found)]  # reading refuses it
-    score += 3 * is_prefixed + max(sample.item_score, 0)
+    are_answers = counts.max() > 1 and all(map(name_hints.is_an_answer, labels))
+    score += 3 * is_prefixed + name_hints.USUAL * are_answers + max(sample.item_score, 0)
     if sample.named_labels and not all(
         _sums_up(sample, n, labels, counts) for n in sample.named_labels
     ):
@@ -80,8 +82,15 @@ def count_readings(sample: Sample) -> Iterator[Reading]:
         score += name_hints.USUAL
     is_unproven = not is_sure and counts.max() > 1 and sum_steadiness(counts) >= 0.4
     doubtful = score - sample.item_score < 2.5 or (is_unproven and sample.table.numbered)
+    is_named = is_prefixed or are_answers
+    if is_unproven and not is_named and len(sample) < 20:
+        notes.append(
+            f"{sample.table.name}: {quoted(labels, 4)} were read as counts of votes, although "
+            "their totals differ. If they are not, name the right columns with --column "
+            "annotators=A,B or --column label=NAME."
+        )
     yield (plain := Reading("indicator", roles, score, doubtful, notes=notes))
-    if is_unproven and not is_prefixed and (fewer := without_strays(labels, counts)) != labels:
+    if is_unproven and not is_named and (fewer := without_strays(labels, counts)) != labels:
         yield Reading("indicator", roles | {"labels": fewer}, max(score, 3) + 0.5, doubtful=True)
     yield from ticks_by_person(sample, usable, plain)
     if not is_sure and not sample.named_annotator:
@@ -146,6 +155,10 @@ def _label_columns(sample: Sample, found: Counts) -> tuple[list[str], float, boo
     mixed = (counts == 0).any(axis=0) & (counts > 0).any(axis=0)  # chosen on some items only
     is_plausible = (counts == 0).any() and not has_gaps and (len(sample) < 8 or mixed.sum() > 1)
     rising = 2 * correlation_support(counts) + (len(sample) > 4 and steadiness > 1.15)
+    if len(sample) >= 8:
+        is_plausible |= not has_gaps and lacks_zeros_by_chance(filled)
+    elif are_contested(filled):
+        rising = 0  # they rise with the items' totals
     return names, (3.5 if is_plausible else 1.0) - rising, False
 
 

@@ -27,6 +27,7 @@ from pll_core.readers.structure.form_columns import about_the_person, beside_ser
 from pll_core.readers.structure.patterns import pattern_readings
 from pll_core.readers.structure.reading import AGREEMENT, MARGIN, Reading, listed
 from pll_core.readers.structure.sample import Kind, Sample
+from pll_core.readers.structure.uneven_counts import are_contested, has_clear_winners
 from pll_core.readers.tables.cells import TICKS, is_true
 from pll_core.readers.tables.role_names import NAMES, key
 from pll_core.readers.tables.table import unnamed
@@ -131,7 +132,21 @@ class Group:
     def _label_beside(self, voters: list[str]) -> float:
         """Points lost to a column that is named like labels, unless it sums up these votes."""
         others = [name for name in self.sample.named_labels if name not in self.names]
-        return 2.5 * bool(others or set(self.sample.named_labels) & set(voters))
+        is_voter = set(self.sample.named_labels) & set(voters)
+        return 2.5 * bool(others or is_voter or self._has_unlike_label(voters))
+
+    def _has_unlike_label(self, voters: list[str]) -> bool:
+        """Whether columns of 0 and 1 agree far less with the labels beside them than together.
+
+        A majority or the truth would agree with them better. Features need not.
+        """
+        named = [name for name in self.names if name in self.sample.named_labels]
+        votes = self.codes[:, np.isin(self.names, voters)]
+        if not named or not {self.values[at] for at in np.unique(votes[votes >= 0])} <= {"0", "1"}:
+            return False
+        label = self.codes[:, self.names.index(named[0])]
+        pairs = np.c_[np.repeat(label, votes.shape[1]), votes.ravel()]
+        return row_agreement(pairs).kappa < row_agreement(votes).kappa / 2
 
     def readings(self, partners: list[list[str]]) -> Iterator[Reading]:
         voters = self._voters()
@@ -158,6 +173,14 @@ class Group:
         if strength and likeliest == voters[-1] and all(has_gaps[:-1]) and not has_gaps[-1]:
             strength = max(strength, _MAYBE_DERIVED)
         whole = self._reading(group, partners)
+        at = likely_truth(group.codes) if strength < _MAYBE_DERIVED else None
+        at = at if at is not None and self._stands_apart(voters, at) else None
+        if at is not None and name_hints.annotator_hint(voters[at]):  # a person, such as "expert"
+            whole.notes.append(
+                f'{self.sample.table.name}: "{voters[at]}" votes, but is right so often that it '
+                "may be the truth. If it is, name it with --column truth=NAME."
+            )
+            voters, at = voters[:at] + voters[at + 1 :], None
         if strength < _SURELY_DERIVED:
             yield whole
             yield from pattern_readings(self.sample, group.codes, whole)
@@ -166,7 +189,7 @@ class Group:
             reading = self._reading(Group(self.sample, rest), partners)
             reading.score = whole.score + 0.5
             yield reading
-        elif (at := likely_truth(group.codes)) is not None and self._stands_apart(voters, at):
+        elif at is not None:
             reading = self._reading(Group(self.sample, voters[:at] + voters[at + 1 :]), partners)
             yield replace(
                 reading, roles=reading.roles | {"truth": [voters[at]]}, score=whole.score, notes=[]
@@ -219,6 +242,8 @@ class Group:
         # In a few rows, counts of votes agree as well as ratings do, since their totals differ.
         may_count = voters.is_numeric and "0" in voters.words and len(sample) < min(len(names), 8)
         doubtful |= may_count and not (hint or voters.is_binary)
+        if doubtful and voters._look_like_counts():
+            score -= AGREEMENT * support  # uneven counts share their zeros and small numbers
         if voters.is_binary and not hint:
             doubtful |= not voters._are_alike_in_ticks()
             ticked = np.isin(voters.codes, [n for n, v in enumerate(voters.values) if is_true(v)])
@@ -239,6 +264,15 @@ class Group:
         is_agreed = support > 0.9 and row_agreement(voters.codes).kappa > 0.25
         is_agreed &= not all(map(name_hints.is_about_an_answer, names))
         return Reading("wide", roles, score, doubtful, notes=notes, is_agreed=is_agreed)
+
+    def _look_like_counts(self) -> bool:
+        """Whether the numbers are surely counts, or may be and agree no more than by chance."""
+        is_whole = all(word.isdecimal() and len(word) < 10 for word in self.words)
+        if not is_whole or len(self.names) < 2 or (self.codes < 0).any():
+            return False
+        counts = self._numbers(self.codes)
+        is_chance = row_agreement(self.codes).z < 1 and correlation_support(counts) < 0.1
+        return has_clear_winners(counts) if is_chance else are_contested(counts)
 
     def _are_alike_in_ticks(self) -> bool:
         """Whether the columns say yes about equally often, as people do and unlike labels."""

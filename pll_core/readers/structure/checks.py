@@ -126,6 +126,7 @@ def note_alternatives(content: FileContent, readings: list[Reading], sample: Sam
     if "annotators" in best.roles and "annotators" not in options.columns:
         _note_idle_columns(content, sample, best)
     _note_shares(content, sample)
+    _note_agreeing_features(content, readings)
     near = questions_beside(best, [r for r in readings if r.score > best.score - 2.25 * MARGIN])[1:]
     if near and content.answers.item.repeats:
         content.notes.append(
@@ -156,6 +157,22 @@ def _note_idle_columns(content: FileContent, sample: Sample, best: Reading) -> N
             f"{sample.table.name}: {quoted(idle)} holds the same labels, but does not vote. "
             "If it should, name all that do with --column annotators=A,B."
         )
+
+
+def _note_agreeing_features(content: FileContent, readings: list[Reading]) -> None:
+    """Say if features beside one label per item could be annotators' columns."""
+    best, features = readings[0], set(content.receipt.columns.get("features", ()))
+    if best.layout != "long" or best.roles["annotator"]:
+        return
+    for rival in readings[1:]:
+        voters = rival.roles.get("annotators", [])
+        is_near = not rival.doubtful and rival.score > best.score - 2.5 * MARGIN
+        if voters and is_near and set(voters) <= features:
+            content.notes.append(
+                f"{content.receipt.name}: {quoted(voters, 4)} were read as features, but agree as "
+                "annotators do. If they are votes, name them with --column annotators=A,B."
+            )
+            return
 
 
 def _note_shares(content: FileContent, sample: Sample) -> None:

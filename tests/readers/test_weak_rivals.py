@@ -1,0 +1,82 @@
+"""Ordinary tables are read unasked where a rival reading rests on little more than chance."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from random_jobs import Job
+from support import notes_of
+
+from pll_core.readers.load import read
+from pll_core.readers.records.choice_errors import ReadingError
+
+
+def table_of(names, rows):
+    cells = [list(map(int, row.split(","))) for row in rows.split()]
+    return pd.DataFrame(cells, columns=names).rename("i{}".format).reset_index(names="item")
+
+
+def assert_counts(table, names):
+    dataset = read(table)
+    assert set(dataset.labels) == set(names)
+    assert dataset.summary()["answers"] == table[names].to_numpy().sum()
+    return dataset
+
+
+def test_usual_labels_head_counts_even_beside_a_column_of_words():
+    names = ["yes", "no", "unsure"]
+    table = table_of(names, "1,1,2 12,1,2 3,2,0 3,5,9 12,5,3 2,3,13 3,2,0 5,13,1")
+    assert_counts(table.assign(site=["north", "south"] * 4), names)
+
+
+def test_a_few_rows_of_many_votes_need_few_zeros():
+    names = ["ash", "oak", "elm"]
+    table = table_of(names, "21,4,25 21,4,0 8,7,30 8,2,15 47,5,3 23,3,1 46,1,6 31,3,0 47,6,3")
+    assert "were read as counts of votes" in notes_of(assert_counts(table, names))
+
+
+def test_two_rare_labels_are_no_annotators():
+    names = ["ash", "oak", "elm"]
+    rows = (
+        "7,0,0 9,0,0 17,1,0 13,0,1 4,0,7 16,2,2 10,1,0 3,0,0 9,0,0 17,0,0 2,0,0 3,11,1 1,2,0 5,2,0 "
+        "3,0,0 4,0,1 5,1,0 6,1,1 15,1,0 11,2,1 8,0,0 14,1,0 7,1,1 2,1,6 5,14,1 2,0,0 7,0,1 0,6,1 "
+        "4,0,8 13,0,0 12,0,1 2,0,0 12,0,2 4,0,0 4,0,0 16,0,2 10,0,0 6,0,0 3,0,0 8,0,0"
+    )
+    assert_counts(table_of(names, rows), names)
+
+
+@pytest.mark.parametrize(
+    ("names", "rows"),
+    [
+        ("Ana Ben Cho Dee Eli", "10,0,0,0,1 0,0,0,0,3 0,5,9,9,9 0,0,0,0,1 0,0,6,0,0"),
+        ("Ana Ben Cho Dee Eli hour", "0,1,3,3,3,20 0,1,0,0,1,12 0,6,6,6,1,20 2,0,0,0,0,22"),
+        ("age posts kind", "60,1,3 61,5,3 22,32,2 24,1,1 25,37,1 26,0,1 63,4,3 40,9,2 33,7,2"),
+    ],
+)
+def test_ratings_and_features_in_a_few_rows_are_not_taken_for_counts(names, rows):
+    with pytest.raises(ReadingError):
+        read(table_of(names.split(), rows))
+
+
+def test_ticks_that_agree_beside_a_label_are_features_unless_it_sums_them_up():
+    rng = np.random.default_rng(0)
+    label = rng.integers(2, size=150)
+    ticks = {n: (rng.random(150) < 0.8 - 0.6 * label) * 1 for n in ("fur", "tail", "wings")}
+    table = pd.DataFrame({"item": range(150), "label": label} | ticks)
+    dataset = read(table)
+    assert (dataset.annotators, dataset.features.shape) == ((), (150, 3))
+    assert "agree as annotators do" in notes_of(dataset)
+    with pytest.raises(ReadingError):
+        read(table.assign(label=1 - label))
+
+
+def test_a_person_who_is_always_right_votes_but_an_unknown_column_is_asked_about():
+    job = Job(5, ["ash", "oak", "elm"], full=False)
+    table = pd.DataFrame(job.votes).T.set_axis(range(len(job.people)), axis=1).add_prefix("lay_")
+    table.insert(0, "Expert", pd.Series(job.truth))
+    table = table.reset_index(names="item")
+    dataset = read(table)
+    assert len(dataset.annotators) == len(job.people) + 1
+    assert '"Expert" votes, but' in notes_of(dataset)
+    assert "Expert" not in read(table, columns={"truth": "Expert"}).annotators
+    with pytest.raises(ReadingError):
+        read(table.rename(columns={"Expert": "Soll"}))
