@@ -80,3 +80,17 @@ def test_a_person_who_is_always_right_votes_but_an_unknown_column_is_asked_about
     assert "Expert" not in read(table, columns={"truth": "Expert"}).annotators
     with pytest.raises(ReadingError):
         read(table.rename(columns={"Expert": "Soll"}))
+
+
+def test_a_prefixed_column_is_a_label_though_it_alone_counts_above_one():
+    names = ["label_ash", "label_oak", "label_elm"]
+    dataset = read(table_of(names, "0,1,0 14,1,1"))
+    assert (len(dataset.labels), dataset.summary()["answers"]) == (3, 17)
+
+
+def test_a_label_that_no_column_ever_gives_does_not_sum_them_up():
+    rng = np.random.default_rng(0)
+    label = rng.choice(5, size=80, p=[0.4, 0.15, 0.15, 0.15, 0.15])
+    sizes = {n: np.clip(label + rng.integers(3, size=80), 1, 5) for n in ("size", "weight")}
+    dataset = read(pd.DataFrame({"item": range(80), "label": label} | sizes))
+    assert (dataset.annotators, dataset.features.shape) == ((), (80, 2))

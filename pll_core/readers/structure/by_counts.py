@@ -52,8 +52,7 @@ def count_readings(sample: Sample) -> Iterator[Reading]:
     if len(usable) < 2:
         return
     labels, score, is_sure = _label_columns(sample, usable)
-    n_counting = sum((values > 1).any() for values in usable.values())  # one may hold a typo
-    if is_prefixed and not is_sure and n_counting > 1:
+    if is_prefixed and not is_sure and _are_counts(usable):
         labels = [n for n in usable if n in labels or not name_hints.is_summary(n)]
     counts = np.nan_to_num(np.array([usable[name] for name in labels]).T)
     if counts.max() <= 1 and len(labels) > 1 and not is_sure:
@@ -95,6 +94,16 @@ def count_readings(sample: Sample) -> Iterator[Reading]:
     yield from ticks_by_person(sample, usable, plain)
     if not is_sure and not sample.named_annotator:
         yield from out_of_total(sample, usable, plain)
+
+
+def _are_counts(found: Counts) -> bool:
+    """Whether the numbers above 1 are neither a typo among ticks nor a column of another kind."""
+    counting = [values for values in found.values() if (values > 1).any()]
+    if len(counting) != 1:
+        return bool(counting)
+    (own,) = counting
+    may_be_typo = (own > 1).sum() == 1 and (own <= 1).sum() > 1
+    return len(own) < 8 and not may_be_typo
 
 
 def _annotator_role(sample: Sample) -> dict[str, list[str]]:

@@ -136,15 +136,20 @@ class Group:
         return 2.5 * bool(others or is_voter or self._has_unlike_label(voters))
 
     def _has_unlike_label(self, voters: list[str]) -> bool:
-        """Whether columns of 0 and 1 agree far less with the labels beside them than together.
+        """Whether the labels beside these numbers can be neither their majority nor the truth.
 
-        A majority or the truth would agree with them better. Features need not.
+        The labels then often have a value that none of the columns ever has, or they agree far
+        less with columns of 0 and 1 than those do with each other.
         """
         named = [name for name in self.names if name in self.sample.named_labels]
         votes = self.codes[:, np.isin(self.names, voters)]
-        if not named or not {self.values[at] for at in np.unique(votes[votes >= 0])} <= {"0", "1"}:
+        if not named or any(self.sample.kind(name) is not Kind.NUMBER for name in voters):
             return False
-        label = self.codes[:, self.names.index(named[0])]
+        label, used = self.codes[:, self.names.index(named[0])], np.unique(votes[votes >= 0])
+        if not {self.values[at] for at in used} <= {"0", "1"}:
+            is_foreign = (label >= 0) & ~np.isin(label, used)
+            is_mean = any(re.search(r"\d[.,]\d", self.values[at]) for at in set(label[is_foreign]))
+            return bool(is_foreign.sum() > max(4, 0.15 * len(label))) and not is_mean
         pairs = np.c_[np.repeat(label, votes.shape[1]), votes.ravel()]
         return row_agreement(pairs).kappa < row_agreement(votes).kappa / 2
 
