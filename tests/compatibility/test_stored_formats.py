@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from support import ROOT, png
 
-from pll_core import Project
+from pll_core import NONE, NOT_A_FACE, Project
 from pll_core.cli.main import main
 from pll_core.data.pictures import decode
 from pll_core.project.prediction import predict
@@ -144,3 +144,19 @@ def test_a_project_of_format_3_opens_whole(tmp_path):
         3,
     )
     assert decode(dataset.pictures[-1].read()).size == (8, 8)
+
+
+def test_a_project_of_photos_opens_whole(tmp_path):
+    """It has sparse runs, a drawn box, a name struck out, and originals that are gone."""
+    project = opened_copy("3-photos", tmp_path)
+    photo, result = project.dataset.photos[0], project.result()
+    assert (len(project.dataset.photos), decode(photo.picture.read()).size) == (8, (240, 140))
+    assert photo.mentions[1] == ("Hugo Hazel", "Hugo Hazel", "2 of 3 from left")
+    assert (result.is_pairwise, result.outcomes[3:5]) == (True, [NONE, NOT_A_FACE])
+    assert project.dataset.items[-1] == "scene-04.jpg#42_40_38x38"
+    assert "Wes Walnut" not in project.dataset.labels
+    project.export(tmp_path / "sidecars", format="xmp")
+    assert "Rui Rowan" in (tmp_path / "sidecars" / "scene-01.jpg.xmp").read_text("utf-8")
+    assert project.run().outcomes[:5] == result.outcomes[:5]
+    project.revert(run=False)
+    assert "Wes Walnut" in project.dataset.labels
