@@ -137,6 +137,24 @@ def test_somebody_who_is_never_named_becomes_one_unnamed_person(archive):
         assert (result.suggested[own] < 0).all()
 
 
+def test_look_alikes_in_a_small_archive_are_seldom_taken_for_one_person(shared):
+    """The names are kept from a third of the photos, whose faces are then the unnamed people."""
+    folder, rng = shared / "data/archive/embedded", np.random.default_rng(0)
+    files = {"items": folder / "embeddings.npy", "truth": folder / "truth.csv"}
+    whole = pll_core.load(folder / "candidates.csv", **files)
+    photo, truth, same = np.array(whole.groups), np.array(whole.truth), []
+    for _ in range(10):
+        drawn = rng.choice(np.unique(photo), 100, replace=False)
+        rows = np.flatnonzero(np.isin(photo, drawn) & (truth != ""))
+        listed = whole.candidates[rows] & ~np.isin(photo[rows], drawn[:33])[:, None]
+        job = set_dataset(whole.features[rows], listed[:, listed.any(axis=0)], rows * 0)
+        person = disambiguate(job.updated(groups=tuple(photo[rows].tolist())), **ARCHIVE).unnamed
+        first, second = np.nonzero(np.triu((person[:, None] == person) & (person >= 0), 1))
+        same.extend(truth[rows[first]] == truth[rows[second]])
+    assert sum(same) > 10
+    assert np.mean(same) > 0.5
+
+
 def test_the_order_of_rows_and_labels_changes_nothing(archive, named):
     rows, columns = (np.random.default_rng(1).permutation(size) for size in archive.shape)
     shuffled = pll_core.Dataset(

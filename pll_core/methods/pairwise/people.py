@@ -13,6 +13,7 @@ from pll_core.runtime.array_types import Arrays, Indices, Mask, Vector
 _MIN_CHANCE = 0.8  # of a name that is suggested
 _UNNAMED_WEIGHT = 0.003
 _MIN_GAP = 2.0  # deviations between "different" and "the same", below which nothing is grouped
+_FLOOR_GAP, _HIGHEST_FLOOR = 3.8, 0.7  # deviations above "different", and a similarity
 _MOST_AT_ONCE = 3_000
 
 
@@ -47,9 +48,14 @@ def name_chances(ratios: sparse.csr_array, given: sparse.csr_array, new: float) 
 
 
 def _least_similarity(likeness: Likeness, count: int) -> float:
-    """Where a pair of this many items becomes likelier to be the same person than not."""
+    """Where a pair of this many items becomes likelier to be the same person than not.
+
+    Real look-alikes are commoner than a normal tail makes them, so there is a floor.
+    """
     grid = np.linspace(likeness.different, likeness.same - likeness.same_spread / 2, 200)
-    return float(grid[min(int(np.searchsorted(likeness.ratio(grid), 2 * count)), len(grid) - 1)])
+    even = grid[min(int(np.searchsorted(likeness.ratio(grid), 2 * count)), len(grid) - 1)]
+    floor = min(likeness.different + _FLOOR_GAP * likeness.different_spread, _HIGHEST_FLOOR)
+    return max(float(even), floor)
 
 
 def _grouped(comparison: Comparison, nameless: Mask) -> Indices:
