@@ -58,7 +58,8 @@ def label_notes(dataset: Dataset, fit: Fit) -> list[str]:
         notes.append(overruled)
     elif single:
         notes.append("No item has more than one candidate, so there is nothing to disambiguate.")
-    if unnamed := int(((fit.labels == dataset.column(NONE)) & (fit.labels >= 0)).sum()):
+    by_model = (fit.labels >= 0) & (dataset.fixed < 0)
+    if unnamed := int(((fit.labels == dataset.column(NONE)) & by_model).sum()):
         notes.append(
             f"{counted(unnamed, 'item')} got no label, since no candidate is likely to fit."
         )

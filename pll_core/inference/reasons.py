@@ -85,7 +85,7 @@ def _against_rival(item: ItemEvidence, run: RunFacts) -> str:
         return f"{other} went to another item of its group."
     if run.by_label_impact:
         return f"It has a larger label impact than {other}."
-    scores = f"influence {ours:+.2f} against {theirs:+.2f}"
+    scores = f"influence {max(ours, theirs):+.2f} against {min(ours, theirs):+.2f}"
     leaning = run.uses_features and bool(round(ours, 2) != round(theirs, 2))
     if leaning and ours > theirs:
         return f"Similar items favour it over {other} ({scores})."
