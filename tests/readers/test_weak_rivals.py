@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from random_jobs import Job
+from random_jobs import Job, found_in, published
 from support import notes_of
 
 from pll_core.readers.load import read
@@ -94,3 +94,10 @@ def test_a_label_that_no_column_ever_gives_does_not_sum_them_up():
     sizes = {n: np.clip(label + rng.integers(3, size=80), 1, 5) for n in ("size", "weight")}
     dataset = read(pd.DataFrame({"item": range(80), "label": label} | sizes))
     assert (dataset.annotators, dataset.features.shape) == ((), (80, 2))
+
+
+def test_people_who_happen_never_to_all_say_no_are_offered(write):
+    files, votes = published("yes_no", 880056)
+    with pytest.raises(ReadingError) as caught:
+        read(path := write("a.csv", files["a.csv"]))
+    assert votes in [found_in(read(path, **rival.keywords)) for rival in caught.value.rivals]

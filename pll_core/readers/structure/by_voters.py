@@ -252,7 +252,9 @@ class Group:
         if voters.is_binary and not hint:
             doubtful |= not voters._are_alike_in_ticks()
             ticked = np.isin(voters.codes, [n for n, v in enumerate(voters.values) if is_true(v)])
-            score -= MARGIN * (len(sample) >= 20 and ticked.any(axis=1).all())
+            # Candidate sets are never empty. In a few rows, people may never all say no either.
+            may_be_chance = len(sample) < 50 and support > 0.9
+            score -= (MARGIN - may_be_chance) * (len(sample) >= 20 and ticked.any(axis=1).all())
         if sample.table.numbered and not sample.item_roles["item"]:  # an unexplained first column
             doubtful |= (
                 sample.free[0] not in self.names and sample.kind(sample.free[0]) is Kind.WORD
