@@ -69,6 +69,35 @@ def test_ticks_that_agree_beside_a_label_are_features_unless_it_sums_them_up():
         read(table.assign(label=1 - label))
 
 
+def test_graded_features_and_an_age_beside_a_label_are_no_counts():
+    rng = np.random.default_rng(0)
+    label = rng.integers(1, 7, 300)
+    chances = rng.choice([0.02, 0.5], (7, 20))[label]
+    table = pd.DataFrame(
+        rng.binomial(3, chances), columns=[a + "x" for a in "abcdefghijklmnopqrst"]
+    )
+    dataset = read(table.assign(age=rng.integers(8, 70, 300), label=label))
+    assert (len(dataset.labels), dataset.features.shape) == (6, (300, 21))
+
+
+def test_every_fully_labelled_set_of_the_papers_is_read_unasked(shared):
+    for path in sorted((shared / "data/uci").glob("*.csv")):
+        table = pd.read_csv(path)
+        assert read(path).features.shape == (len(table), table.shape[1] - 1), path.name
+
+
+def test_a_width_that_repeats_by_chance_names_no_item():
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        ticks = (rng.random((60, 4)) < [0.5, 0.2, 0.2, 0.2]) | np.eye(4, dtype=bool)[
+            rng.choice(4, 60, p=[0.7, 0.1, 0.1, 0.1])
+        ]
+        table = pd.DataFrame(ticks * 1, columns=list("ABCD"))
+        table.insert(0, "task", [f"i{row}.jpg" for row in range(60)])
+        table[["width", "height"]] = rng.integers(10, 91, (60, 2))
+        assert read(table).shape == (60, 4)
+
+
 def test_a_person_who_is_always_right_votes_but_an_unknown_column_is_asked_about():
     job = Job(5, ["ash", "oak", "elm"], full=False)
     table = pd.DataFrame(job.votes).T.set_axis(range(len(job.people)), axis=1).add_prefix("lay_")

@@ -59,9 +59,8 @@ def count_readings(sample: Sample) -> Iterator[Reading]:
         labels = [*labels, *(name for name in prefixed if name not in found)]  # reading refuses it
     are_answers = counts.max() > 1 and all(map(name_hints.is_an_answer, labels))
     score += 3 * is_prefixed + name_hints.USUAL * are_answers + max(sample.item_score, 0)
-    if sample.named_labels and not all(
-        _sums_up(sample, n, labels, counts) for n in sample.named_labels
-    ):
+    has_own_label = not all(_sums_up(sample, n, labels, counts) for n in sample.named_labels)
+    if has_own_label:
         score -= (2.5 if counts.max() > 1 else 7) if is_sure else 4
     elif sample.named_labels:
         score += 2
@@ -89,7 +88,8 @@ def count_readings(sample: Sample) -> Iterator[Reading]:
             "annotators=A,B or --column label=NAME."
         )
     yield (plain := Reading("indicator", roles, score, doubtful, notes=notes))
-    if is_unproven and not is_named and (fewer := without_strays(labels, counts)) != labels:
+    may_have_strays = is_unproven and not is_named and not has_own_label
+    if may_have_strays and (fewer := without_strays(labels, counts)) != labels:
         yield Reading("indicator", roles | {"labels": fewer}, max(score, 3) + 0.5, doubtful=True)
     yield from ticks_by_person(sample, usable, plain)
     if not is_sure and not sample.named_annotator:

@@ -35,8 +35,9 @@ def row_readings(sample: Sample) -> list[Reading]:
     has_id = any(item_hint(key[0]) > 0 for key in keys)
     for item in keys:
         grouping = groupings[tuple(item)] = Grouping(sample, item)
-        # Texts that happen to be equal now and then are not the items, where there are ids.
-        is_chance = grouping.size < 1.5 and has_id and not item_hint(item[0])
+        # Texts or numbers that are equal now and then are not the items, where there are ids.
+        is_outranked = has_id or (item_hint(sample.usual_item) > 1 and not sample.named_annotator)
+        is_chance = grouping.size < 2 and is_outranked and not item_hint(item[0])
         for reading in grouped_readings(grouping, _key_score(sample, item, keys)):
             reading.score -= 5 * is_chance
             readings.append(reading)
