@@ -1,7 +1,13 @@
 """Controls that take their values from the address."""
 
-from streamlit.testing.v1 import AppTest
+import threading
+import time
 
+from streamlit.testing.v1 import AppTest
+from support import crowd
+
+from pll_core import Project
+from pll_core.project import background_jobs
 from pll_core.ui import address
 
 PAGE = """
@@ -15,6 +21,21 @@ import streamlit as st
 from pll_core.ui import address
 with address.restored(st.session_state["page"]):
     st.selectbox("Run", [2, 1], **address.choice("run", [2, 1]))
+"""
+WITH_A_RUN = """
+import streamlit as st
+from pll_core.inference.result import Recipe
+from pll_core.project.background_jobs import starter
+from pll_core.ui.cookies import visitor
+from pll_core.ui.shell.session import current_run
+from pll_core.ui.widgets.progress import own_key
+from pll_core.ui.widgets.start_run import start_run
+starter.set(visitor())
+project = st.session_state["project"]
+st.session_state["job"] = own_key(project.folder)
+if st.button("Run"):
+    start_run(project, Recipe("majority"))
+st.text(current_run(project))
 """
 
 
@@ -36,3 +57,19 @@ def test_a_control_that_another_page_had_too_is_sent_its_value(monkeypatch):
         app.session_state["page"] = page
         sent.append(app.run().selectbox[0].proto.set_value)
     assert sent == [True, False, True, False]
+
+
+def test_a_tab_shows_its_new_run_though_a_timer_sent_the_address_from_before(tmp_path, monkeypatch):
+    project, may_end = Project.create(tmp_path / "job", crowd([0.8] * 3, n=12)), threading.Event()
+    project.run("majority")
+    add_run = project.review.add_run
+    monkeypatch.setattr(project.review, "add_run", lambda *a: may_end.wait(60) and add_run(*a))
+    app = AppTest.from_string(WITH_A_RUN, default_timeout=60)
+    app.session_state["project"] = project
+    assert app.run().button[0].click().run().text[0].value == "1"
+    del app.query_params["after"]
+    may_end.set()
+    while background_jobs.is_running(app.session_state["job"]):
+        time.sleep(0.01)
+    assert app.run().text[0].value == "2"
+    assert app.selectbox[0].select(1).run().text[0].value == "1"

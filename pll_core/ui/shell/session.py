@@ -15,7 +15,7 @@ from pll_core.ui import address
 from pll_core.ui.routes import page_named
 from pll_core.ui.widgets import text, unfinished_upload
 from pll_core.ui.widgets.progress import show_work
-from pll_core.ui.widgets.start_run import is_busy, own_latest_run
+from pll_core.ui.widgets.start_run import followed_after, is_busy, own_latest_run
 
 
 def current_folder() -> Path | None:
@@ -102,7 +102,7 @@ def current_run(project: Project, bar: DeltaGenerator | None = None) -> int | No
     if not runs:
         return None
     newest = max(runs, key=lambda id_: (not runs[id_].older_data, id_))
-    linked, after = address.get("run"), address.get("after") or ""
+    linked, after = address.get("run"), followed_after(project, busy=busy)
     chosen = next((id_ for id_ in runs if str(id_) == linked), newest)
     if linked not in (None, str(chosen)):
         text.problem(f'This project has no run "{linked}". Run {chosen} is shown.')

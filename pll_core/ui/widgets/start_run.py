@@ -19,6 +19,7 @@ from pll_core.ui.cookies import author, visitor
 from pll_core.ui.roles import require_lead
 from pll_core.ui.widgets.progress import own_key
 
+_FOLLOWED = "followed-after"
 _own_runs: dict[tuple[Path, str], int] = {}  # by project and visitor
 _being_embedded: dict[Path, tuple[Dataset, Recipe]] = {}
 
@@ -115,7 +116,19 @@ def start_run(project: Project, recipe: Recipe) -> None:
 
 def _follow(project: Project) -> None:
     """Make this tab show the visitor's next run once it is stored, after a reload too."""
-    address.put(after=str(max((run.id for run in project.store.runs), default=0)))
+    after = str(max((run.id for run in project.store.runs), default=0))
+    address.put(after=after)
+    st.session_state[_FOLLOWED] = {project.folder: after}
+
+
+def followed_after(project: Project, *, busy: bool) -> str:
+    """The run after which this tab awaits one of its own; "" if it awaits none.
+
+    The address says so, unless a timer in the browser has sent the one from before the click.
+    """
+    kept: dict[Path, str] = st.session_state.get(_FOLLOWED, {})
+    remembered = kept.get(project.folder, "") if busy else kept.pop(project.folder, "")
+    return address.get("after") or remembered
 
 
 def _check_idle(project: Project) -> None:
