@@ -67,8 +67,9 @@ def server(tmp_path):
     assert "Traceback" not in server.log, server.log
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Not for the whole session, since its event loop would be in the way of later tests'."""
     found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
