@@ -9,8 +9,7 @@ from pll_core.methods.auto import defaults
 from pll_core.methods.auto.method import Auto
 from pll_core.methods.base.problem import Fit, FitCache, Problem
 from pll_core.methods.base.trace import ending_in
-from pll_core.numerics.distinct_matching import Groups
-from pll_core.numerics.probability import argmax_mask, normalised, random_choice
+from pll_core.numerics.probability import normalised
 from pll_core.runtime.array_types import Matrix
 from pll_core.runtime.open_workers import workers
 
@@ -42,9 +41,8 @@ def calibrated(problem: Problem, fit: Fit) -> Fit:
     distributions, labels = fit.distributions.copy(), fit.labels
     distributions[sizes > 1] = _raised(distributions[sizes > 1], power)
     if problem.label_weights is not None:
-        weighted, known = problem.weighted(distributions), labels >= 0
-        groups = Groups(np.where(known, -1 if problem.groups is None else problem.groups, -1))
-        chosen, _ = groups.assign(weighted, random_choice(argmax_mask(weighted), rng), rng)
+        known = labels >= 0
+        chosen, _ = problem.choose_labels(distributions, problem.groups_among(known), rng)
         labels = np.where(known, chosen, -1)
     return replace(
         fit,

@@ -15,8 +15,7 @@ from pll_core.methods.base.cost_estimate import FLOPS, CostEstimate, Size, refus
 from pll_core.methods.base.problem import Fit, Learned, Problem, Training
 from pll_core.methods.base.settings import settings_of
 from pll_core.methods.base.trace import reindexed_trace
-from pll_core.numerics.distinct_matching import Groups
-from pll_core.numerics.probability import argmax_mask, log_mask, normalised, random_choice, softmax
+from pll_core.numerics.probability import log_mask, normalised, softmax
 from pll_core.runtime.array_types import Arrays, Features, Mask, Matrix
 from pll_core.runtime.errors import InputError
 from pll_core.runtime.progress import Progress, silent
@@ -145,11 +144,9 @@ class Method(ABC):
             distributions[predicted] = self._predict(model, features, problem.possible[predicted])
         known = annotated | predicted
         distributions[~known] = normalised(problem.possible[~known].astype(float))
-        grouped = np.where(known, -1 if problem.groups is None else problem.groups, -1)
-        groups = Groups(grouped, problem.none)
+        groups = problem.groups_among(known)
         distributions = groups.condition(distributions)
-        weighted = problem.weighted(distributions)
-        labels, conflict = groups.assign(weighted, random_choice(argmax_mask(weighted), rng), rng)
+        labels, conflict = problem.choose_labels(distributions, groups, rng)
         progress(1.0, "Done")
         places = np.where(annotated, annotated.cumsum() - 1, -1)
         return Fit(

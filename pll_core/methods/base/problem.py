@@ -8,7 +8,8 @@ import numpy as np
 
 from pll_core.data.answers import Answers
 from pll_core.methods.base.cost_estimate import Size
-from pll_core.numerics.probability import normalised
+from pll_core.numerics.distinct_matching import Groups
+from pll_core.numerics.probability import argmax_mask, normalised, random_choice
 from pll_core.runtime.array_types import (
     Arrays,
     Features,
@@ -59,6 +60,17 @@ class Problem:
     label_weights: Vector | None = None
     none: int = -1
     cues: Matrix | None = None
+
+    def groups_among(self, known: Mask) -> Groups:
+        """The groups whose items must differ, without the items of which nothing is known."""
+        return Groups(np.where(known, -1 if self.groups is None else self.groups, -1), self.none)
+
+    def choose_labels(
+        self, distributions: Matrix, groups: Groups, rng: np.random.Generator
+    ) -> tuple[Indices, Mask]:
+        """The best labels under the label weights, with ties drawn, and the groups' conflicts."""
+        weighted = self.weighted(distributions)
+        return groups.assign(weighted, random_choice(argmax_mask(weighted), rng), rng)
 
     def weighted(self, distributions: Matrix) -> Matrix:
         """The distributions by which the labels are chosen."""
