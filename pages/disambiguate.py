@@ -17,15 +17,14 @@ with page():
     if early.show(current_folder()):
         st.stop()
     project = require_project()
-    busy = is_busy(project)  # asked first, so that a run that ends meanwhile redraws the page
     if is_lead():
         method_form.show(project)
-    show_work(project.folder, was_running=busy)
+    show_work(project.folder)
     own_change.show(project)
     if run := current_run(project, bar):
         refresh.when_changed(project, run, ask=True)
         result = project.review.result(run)
-        results.name_run(project, run, busy=busy)
+        results.name_run(project, run, busy=is_busy(project))
         early.tell_changes(project.folder, result)
         results.headline(result)
         results.table(project, run, result)

@@ -12,7 +12,6 @@ from pll_core.ui.widgets.progress import is_learning
 
 with page():
     project, run = require_run(text.title_bar("Map"))
-    learning = is_learning(project.review, run)
     seen, result = project.review.log.seen(), project.review.result(run)
     options = view.controls(result, has_features=result.dataset.has_features.any().item())
     source = LayoutSource(project, run, options.learned)
@@ -20,7 +19,7 @@ with page():
     side = right.container(gap="xsmall")
     with side:
         layout = source.layout()
-        if learning:
+        if is_learning(project.review, run):
             refresh.await_learning(project, run)
     with left:
         view.draw(project, result, source, layout, options)

@@ -17,7 +17,7 @@ _MAX_ENDED_JOBS = 1000
 starter = ContextVar("starter", default="")  # the visitor on whose behalf this thread starts jobs
 
 
-@dataclass
+@dataclass(eq=False)
 class Job:
     """The state of one background job. `problem` says why it failed, and is "" otherwise."""
 
@@ -72,6 +72,11 @@ def find(key: Hashable) -> Job | None:
 def is_running(key: Hashable) -> bool:
     job = find(key)
     return job is not None and job.running
+
+
+def ended_jobs() -> set[Job]:
+    with _lock:
+        return {job for job in _jobs.values() if not job.running}
 
 
 def stop_all(folder: Path) -> None:

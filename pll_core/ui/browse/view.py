@@ -23,7 +23,7 @@ from pll_core.ui.widgets.progress import is_learning
 
 
 def show(project: Project, run: int, *, table: bool) -> None:
-    learning, data = is_learning(project.review, run), project.store.data(run)
+    data = project.store.data(run)
     seen, result = project.review.log.seen(), project.review.result(run)
     with st.container():
         order, ranked = ordering.controls(data, result)
@@ -40,7 +40,7 @@ def show(project: Project, run: int, *, table: bool) -> None:
     with st.container(key="browse-actions", gap="xsmall"):
         _actions(project, run, seen, result, ticked, selected, ranked)
         last_action.show(project.review, run, known_name(), MAP)
-        if learning:
+        if is_learning(project.review, run):
             refresh.await_learning(project, run)
     items.show(data, result, order, ticked.rows, table=table, ranked=ranked)
     detail.show(data, result)

@@ -67,5 +67,5 @@ def work_button(
     if is_lead() and place.button(disabled=busy or not methods, **look):
         background_jobs.start(job, partial(work, project, methods))
         st.rerun()
-    show_work(job, was_running=busy)
+    show_work(job)
     return busy

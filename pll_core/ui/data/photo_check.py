@@ -169,8 +169,9 @@ def _offer(
         dataset = read(existing=to.existing, progress=part(progress, 0.02, share), **keywords)
         return with_features(dataset, encoder, NONE, part(progress, share, 1))
 
-    running = background_jobs.is_running(key)
-    if not running and st.button(action, type="primary", disabled=not ready):
+    if not background_jobs.is_running(key) and st.button(
+        action, type="primary", disabled=not ready
+    ):
         if to.project:
             background_jobs.start(key, lambda p: _read_in_background.__setitem__(key, load(p)))
             st.rerun()
@@ -180,7 +181,7 @@ def _offer(
         start_project(title, load, recipe, upload.discard, folder)
         open_project(folder, "disambiguate")
     if to.project:
-        show_work(key, was_running=running)
+        show_work(key)
         text.faint("You see what would change in the project before anything does.")
     elif faces:
         text.faint(

@@ -23,7 +23,7 @@ def show(folder: Path | None) -> bool:
     if folder is None or (waiting := being_embedded(folder)) is None:
         return False
     dataset, recipe = waiting
-    show_work(folder, was_running=True)
+    show_work(folder)
     result = _from_annotations(dataset, recipe)
     st.session_state[_SHOWN] = folder, dict(zip(dataset.items, result.outcomes, strict=True))
     st.info(

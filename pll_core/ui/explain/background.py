@@ -7,6 +7,7 @@ import streamlit as st
 
 from pll_core.project import background_jobs
 from pll_core.runtime.progress import Progress
+from pll_core.ui.awaited_jobs import is_awaited
 from pll_core.ui.widgets.progress import show_work
 
 _WAIT_SECONDS = 0.6  # a job that ends within this time appears with the page
@@ -18,7 +19,7 @@ def work_for(key: Hashable, work: Callable[[Progress], object], button: str, *, 
     With `now` it starts without a click, unless it failed or was cancelled the last time.
     """
     job = background_jobs.find(key)
-    if job is None or not job.running:
+    if not is_awaited(job):
         slot = st.empty()
         if not now or (job and job.problem):
             with slot.container(width="content"):
@@ -29,7 +30,7 @@ def work_for(key: Hashable, work: Callable[[Progress], object], button: str, *, 
         job = background_jobs.start(key, work)
         if job.ended.wait(_WAIT_SECONDS) and not job.problem:
             return True
-    show_work(key, was_running=True)
+    show_work(key)
     return False
 
 

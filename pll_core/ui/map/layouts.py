@@ -17,6 +17,7 @@ from pll_core.runtime.cache import cached_per_owner
 from pll_core.runtime.errors import InputError
 from pll_core.runtime.progress import Progress
 from pll_core.runtime.sparse_rows import as_matrix
+from pll_core.ui.awaited_jobs import is_awaited
 from pll_core.ui.widgets import text
 from pll_core.ui.widgets.progress import show_work
 
@@ -73,8 +74,7 @@ class LayoutSource:
         name, derived = self.name, (data := self.data).derived_from_features
         key = (self.project.folder, derived.key, name)
         job = background_jobs.find(key)
-        # Check the job first, or it could finish and store the layout between the two checks.
-        running = job is not None and job.running
+        running = is_awaited(job)
         version = derived.version(name)
         if stored := _stored(data.dataset, self, version) if version else None:
             layout, basis = stored
@@ -95,7 +95,7 @@ class LayoutSource:
 
             background_jobs.start(key, work)
         if running or wanted:
-            show_work(key, was_running=True)
+            show_work(key)
         return layout
 
     def caption(self, layout: Layout, n_items: int) -> str:

@@ -21,6 +21,7 @@ from pll_core.review.decisions import BY_PERSON
 from pll_core.runtime.array_types import Indices
 from pll_core.runtime.errors import counted, quoted
 from pll_core.ui import address
+from pll_core.ui.awaited_jobs import drawing
 from pll_core.ui.photos import common
 from pll_core.ui.photos.by_photo import SESSION
 from pll_core.ui.review.component import Command, Reply, seen_in
@@ -39,6 +40,7 @@ def show(project: Project, run: int, reviewer: str) -> None:
 
 
 @st.fragment
+@drawing()
 def _people(review: SharedReview, run: int, reviewer: str) -> None:
     if address.get("view") != VIEW:  # a face's photo was opened
         st.rerun()

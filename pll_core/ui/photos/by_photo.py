@@ -17,6 +17,7 @@ from pll_core.review import wording
 from pll_core.review.decisions import BY_PHOTO
 from pll_core.runtime.errors import InputError, counted
 from pll_core.ui import address
+from pll_core.ui.awaited_jobs import drawing
 from pll_core.ui.photos import common
 from pll_core.ui.review.component import Command, Reply, seen_in
 from pll_core.ui.roles import is_lead
@@ -58,6 +59,7 @@ def show(project: Project, run: int, reviewer: str) -> None:
 
 
 @st.fragment
+@drawing()
 def _photo(session: PhotoSession, run: int) -> None:
     session.refresh()
     common.follow(session.review, run, session.run)

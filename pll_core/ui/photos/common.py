@@ -12,6 +12,7 @@ from pll_core.project.face_decisions import summary
 from pll_core.project.shared_review import SharedReview
 from pll_core.review.admission import Outcome
 from pll_core.ui import address
+from pll_core.ui.awaited_jobs import is_awaited
 from pll_core.ui.review.component import Component, Reply
 from pll_core.ui.server.photo_routes import names_address, picture_address
 from pll_core.ui.widgets.progress import is_learning, update_message
@@ -30,9 +31,9 @@ def shared_data(review: SharedReview, run: int) -> dict[str, Any]:
     history, job = review.store.history(), boxes.repeat_job(review)
     news, busy = update_message(review, run), is_learning(review, run)
     if job and review.store.is_on_older_data(run):
-        busy |= job.running
+        busy |= (awaited := is_awaited(job))
         news = f"The method could not be run again. {job.problem}" if job.problem else news
-        news = "The method is running again, with the changed boxes." if job.running else news
+        news = "The method is running again, with the changed boxes." if awaited else news
     version = f"{history.last}-{len(history.label_names)}"
     return {
         "outcomes": {"none": NONE, "noFace": NOT_A_FACE},
@@ -44,9 +45,9 @@ def shared_data(review: SharedReview, run: int) -> dict[str, Any]:
 
 def follow(review: SharedReview, shown: int, run: int) -> None:
     """Draw the whole page again if `run` has taken the place of the one `shown`."""
+    address.put(run=str(run))  # a command may have been sent with the address from before
     if run != shown:
         review.learn_soon(run)
-        address.put(run=str(run))
         st.rerun()
 
 

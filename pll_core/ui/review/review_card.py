@@ -13,6 +13,7 @@ from pll_core.project.review_session import ReviewSession
 from pll_core.review import wording
 from pll_core.runtime.cache import cached_per_owner
 from pll_core.runtime.errors import counted
+from pll_core.ui.awaited_jobs import drawing
 from pll_core.ui.review.component import Command, Component, Reply, examples_of, seen_in, shown
 from pll_core.ui.widgets import in_photo, item, text
 from pll_core.ui.widgets.progress import is_learning, update_message
@@ -26,11 +27,11 @@ _ALL_LABELS_UP_TO = 20  # in an audit
 
 
 @st.fragment
+@drawing()
 def show(session: ReviewSession) -> None:
     if session.data_changed:
         st.rerun()  # the whole page, which says so and starts a new session
     review = session.review
-    learning = is_learning(review, session.run)
     data = {
         "session": session.id,
         "card": None if session.item is None else _card(session, session.item),
@@ -40,7 +41,8 @@ def show(session: ReviewSession) -> None:
         "last": session.last_action,
         "finished": _why_no_card(session, done),
         "news": update_message(review, session.run),
-        "poll": learning or (session.item is None and done < len(session.items)),
+        "poll": is_learning(review, session.run)
+        or (session.item is None and done < len(session.items)),
     }
     scope = str(review.store.folder), session.reviewer, session.mode
     _card_component.show(scope, session.result.dataset, data, partial(_carry_out, session))

@@ -8,6 +8,7 @@ import streamlit as st
 
 from pll_core.runtime.errors import InputError
 from pll_core.ui import address
+from pll_core.ui.awaited_jobs import drawing
 from pll_core.ui.routes import PAGES, page_named
 from pll_core.ui.shell.access import require_access
 from pll_core.ui.widgets import text, theme
@@ -24,7 +25,7 @@ def route() -> None:
         chosen = st.navigation([page_named(name) for name in PAGES], position="top")
         if require_access():
             _redraw_on_reconnecting()
-            with address.restored(chosen.url_path or "data"):
+            with drawing(), address.restored(chosen.url_path or "data"):
                 chosen.run()
     finally:
         _state.routed = False

@@ -12,6 +12,7 @@ from pll_core.project.folders import DamageError, Run
 from pll_core.project.project import Project
 from pll_core.project.shared_review import OLDER_DATA
 from pll_core.ui import address
+from pll_core.ui.awaited_jobs import is_awaited
 from pll_core.ui.routes import page_named
 from pll_core.ui.widgets import text, unfinished_upload
 from pll_core.ui.widgets.progress import show_work
@@ -50,15 +51,13 @@ def stop_with_next_step(message: str, page: str, action: str) -> NoReturn:
 
 def require_project() -> Project:
     folder = current_folder()
-    # Check the job first, or it could finish and create the project between the two checks.
-    busy = background_jobs.is_running(folder)
     if project := current_project():
         _await_repair(project)
         return project
     if folder:
-        show_work(folder, was_running=busy)
-    if busy or (folder and unfinished_upload.offer(folder)):
-        st.stop()
+        show_work(folder)
+        if is_awaited(background_jobs.find(folder)) or unfinished_upload.offer(folder):
+            st.stop()
     say_if_missing()
     stop_with_next_step(
         "No data is open. Pick a sample or drop in your files.", "data", "Load data"
@@ -78,7 +77,7 @@ def _await_repair(project: Project) -> None:
     try:
         _ = project.dataset
     except DamageError:
-        show_work(project.folder, was_running=busy)
+        show_work(project.folder)
         if busy:
             st.stop()
         raise
@@ -141,10 +140,9 @@ def _offer_present_run(newest: Run) -> None:
 
 def require_run(bar: DeltaGenerator | None = None) -> tuple[Project, int]:
     project = require_project()
-    busy = background_jobs.is_running(project.folder)
     if run := current_run(project, bar):
         return project, run
-    if busy:
-        show_work(project.folder, was_running=True)
+    if is_awaited(background_jobs.find(project.folder)):
+        show_work(project.folder)
         st.stop()
     stop_with_next_step("This data has no result yet.", "disambiguate", "Run a method")

@@ -8,6 +8,7 @@ import streamlit as st
 from pll_core.project import background_jobs, failed_runs
 from pll_core.project.shared_review import SharedReview
 from pll_core.runtime.errors import counted
+from pll_core.ui.awaited_jobs import is_awaited
 from pll_core.ui.cookies import visitor
 from pll_core.ui.roles import is_lead
 from pll_core.ui.widgets import text
@@ -18,14 +19,14 @@ def own_key(folder: Path) -> Hashable:
     return folder, "run", visitor()
 
 
-def show_work(key: Hashable, *, was_running: bool = False) -> None:
+def show_work(key: Hashable) -> None:
     """Live progress while the job runs, then a rerun of the page; afterwards, any problem.
 
     A project's folder stands for this visitor's run on it, or else for the job that makes it.
     """
     own = background_jobs.find(own_key(key)) if isinstance(key, Path) else None
     job = own or background_jobs.find(key)
-    if job is not None and (job.running or was_running):
+    if job is not None and is_awaited(job):
         _progress(job, may_cancel=is_lead() or not isinstance(key, Path))
     elif isinstance(key, Path):
         _unfinished(key, job if job and job.owner == visitor() else None)
@@ -63,7 +64,7 @@ def _progress(job: background_jobs.Job, *, may_cancel: bool) -> None:
 
 
 def is_learning(review: SharedReview, run: int) -> bool:
-    return (job := review.update_job(run)) is not None and job.running
+    return is_awaited(review.update_job(run))
 
 
 def update_message(review: SharedReview, run: int) -> str:

@@ -23,7 +23,7 @@ _findings = cached_per_owner(Findings.of)
 
 
 def show(project: Project, run: int) -> None:
-    learning, data = is_learning(project.review, run), project.store.data(run)
+    data = project.store.data(run)
     seen, result = project.review.log.seen(), project.review.result(run)
     with st.container():  # progress comes and goes in here, so the rest keeps its place
         show_work(project.folder)
@@ -31,7 +31,7 @@ def show(project: Project, run: int) -> None:
         text.notes(note for note in data.dataset.receipt.notes if note == LOST_PICTURES)
         if kept_scan(data) is None:
             work_for(scan_key(data), partial(make_scan, data), "Check the data", now=True)
-        if learning:
+        if is_learning(project.review, run):
             refresh.await_learning(project, run)
     if (scan := kept_scan(data)) is None:
         return
