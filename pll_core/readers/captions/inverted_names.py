@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from pll_core.readers.captions.given_names import GIVEN_NAMES
-from pll_core.readers.captions.positions import list_starts
+from pll_core.readers.captions.positions import has_own_position, list_starts
 from pll_core.readers.captions.vocabulary import (
     DAYS,
     FUNCTION_WORDS,
@@ -52,13 +52,14 @@ def with_inverted(
 ) -> list[list[Span]]:
     """Join each "Smith, John" into one span. `find` gives a caption's names, `listed` or not.
 
-    A doubtful pair is joined if the same name is known, or if the caption or the archive is
-    written in that way.
+    A doubtful pair is joined if the same name is known, if the caption or the archive is written
+    in that way, or if it is the caption's subject and no other caption shows it to be two people.
     """
     pairs = [list(_pairs(caption)) for caption in captions]
     turned = [pair.turned(c) for c, own in zip(captions, pairs, strict=True) for pair in own]
     found = iter(zip(turned, find(turned) if turned else (), strict=True))
     known = {c.key_at(span) for c, own in zip(captions, spans, strict=True) for span in own}
+    surnames = {key[-1:] for key in known if len(key) > 1}
     alone = {
         caption.key_at(span)
         for caption, own, near in zip(captions, spans, pairs, strict=True)
@@ -80,7 +81,9 @@ def with_inverted(
             elif is_marked and _has_first_name(caption, pair) and (listed or given not in alone):
                 sure[number].append(pair.span)  # but not in an album that has a "Tom" elsewhere
             elif is_name and _is_shaped_so(caption, pair):
-                doubtful[number].append(pair.span)
+                is_apart = given in surnames or not alone.isdisjoint(map(caption.key_at, pair))
+                is_one = pair.given.first in marked and not is_apart and _is_subject(caption, pair)
+                (sure if is_one else doubtful)[number].append(pair.span)
     habit = sum(map(len, sure)) >= max(_MIN_SURE, sum(map(len, doubtful)) / 2)
     joined = (a + b * (habit or bool(a)) for a, b in zip(sure, doubtful, strict=True))
     return [sorted(wider + _outside(own, wider)) for own, wider in zip(spans, joined, strict=True)]
@@ -101,6 +104,12 @@ def _is_sure(caption: Caption, pair: _Pair, *, is_name: bool, is_marked: bool) -
     if last.isupper() and len(last) > 2 and not first.isupper():
         return is_name and (is_marked or given[0] in GIVEN_NAMES)
     return is_marked and PARTICLES.issuperset(surname[:-1]) and is_initial(given[-1])
+
+
+def _is_subject(caption: Caption, pair: _Pair) -> bool:
+    """Whether the pair is all that a title names, or has one position. Two would have an "and"."""
+    first, end = pair.surname.first, caption.extent(pair.given)[1]
+    return not first or caption.key(first - 1) == "of" or has_own_position(caption.text, end)
 
 
 def _has_first_name(caption: Caption, pair: _Pair) -> bool:

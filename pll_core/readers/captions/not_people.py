@@ -30,7 +30,7 @@ _CREDIT = re.compile(
     r"|\b(?:courtesy|gift|bequest|collection|papers|album|permission)(?: of\b|:)(?: the\b)?"
     r"|\bcourtesy\b|\bphoto credit\b|(?:©|\bcopyright\b:?|(?:^|[.] )\(c\))(?: ?\d{4})?|[📷📸]:?"
     rf"|\b{_AGENCY} ?[/|]|\b(?:ap|afp|upi|staff|file|pool) photo\b(?! of| by| ?[:/|,])"
-    rf"|(?-i:\b[A-Z]{{3,}}/)|\battributed to\b|(?:(?<=\()|(?<=\. )){_PICTURE} $",
+    rf"|(?-i:\b[A-Z]{{3,}}/)|\battributed to\b|(?:(?<=\()|(?<=\. )){_PICTURE}(?:,| [-–—])? $",
     re.IGNORECASE,
 )
 _CREDITED = re.compile(
@@ -38,7 +38,9 @@ _CREDITED = re.compile(
     r"|,? (?:photography|(?:photographer|photo) ?(?:$|[.)\]]))| ?\(photographer\)",
     re.IGNORECASE,
 )
-_BYLINE = re.compile(r"(?: for | ?[/|] ?)[\w &'’/-]{1,40}[.)\]]?\s*$", re.IGNORECASE)
+_BYLINE = re.compile(
+    r"(?: for [\w &'’/-]{1,40}| ?[/|] ?[\w &'’/,-]{1,60})[.)\]]?\s*$", re.IGNORECASE
+)
 _SHARED = re.compile(r" and | & | ?/ ?", re.IGNORECASE)
 _WINDOW = 70  # letters on either side of a name
 # These are common surnames too, so they end a place's name only after a word such as "at".
@@ -49,6 +51,7 @@ _PASSIVE = word_set("is are was were being")
 _HEADING = re.compile(
     r"; ?(?:\w+ )?(?:back|rear|middle|front|row|standing|seated)\b", re.IGNORECASE
 )
+_FAMILIES = word_set("family families sisters brothers twins children cousins clan household")
 _BEFORE_WORKS = word_set("in of from for")
 _BEFORE_PLACES = word_set("the at in on outside near")
 
@@ -66,10 +69,17 @@ def without_others(caption: Caption, spans: list[Span]) -> list[Span]:
         elif not (
             caption.key(span.first - 1) in ("nee", "aka")
             or _is_named_thing(caption, span)
+            or _is_family(caption, span)
             or (kept and _is_home_town(caption, kept[-1], span))
         ):
             kept.append(span)
     return kept
+
+
+def _is_family(caption: Caption, span: Span) -> bool:
+    """Whether this is the surname of "the Ashby sisters", which is no one person."""
+    alone = span.stop - span.first == 1
+    return alone and caption.gap(span.stop) == " " and caption.key(span.stop) in _FAMILIES
 
 
 def _is_maker(caption: Caption, sitter: Span, span: Span) -> bool:

@@ -3,20 +3,17 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import NamedTuple
 
 from pll_core.data.caption_cues import BACK, CENTRE, FRONT, LEFT, PICTURED, RIGHT, Cue
-from pll_core.readers.captions.vocabulary import (
-    ABBREVIATED_TITLES,
-    CALENDAR,
-    RELATIVES,
-    TITLES,
-    word_set,
+from pll_core.readers.captions.list_extent import (
+    REACH,
+    SEPARATOR,
+    Extent,
+    NameList,
+    fill,
+    is_inside,
 )
-
-Extent = tuple[int, int]
+from pll_core.readers.captions.vocabulary import RANKS, RELATIVES, TITLES, word_set
 
 _ORDINALS = {
     word: number
@@ -38,6 +35,8 @@ _ROWS = dict.fromkeys(("back", "rear", "top", "standing", "behind", "above", "hi
 _ROWS |= dict.fromkeys(
     ("front", "bottom", "seated", "sitting", "kneeling", "below", "vorne"), FRONT
 )
+_ROW_HEADINGS = _ROWS | {"last": BACK, "upper": BACK, "lower": FRONT, "on": FRONT}
+_MIDDLE_ROWS = ("middle", "centre", "center")
 _FILLERS = word_set(
     """at on in to the from far extreme row pictured seen shown is are and of photo picture
     foreground background a au la el al im"""
@@ -60,57 +59,44 @@ _ORDER = (
     r"|v\. ?r\.(?: ?n\. ?l\.)?|von rechts(?: nach links)?|de droite [àa] gauche"
     r"|de derecha a izquierda|da destra(?: a sinistra)?|fra hø[jy]re|från höger|od prawej)"
 )
+_CLAUSE_START = r"(?:^|(?<=[.;:] )|(?<=left, )|(?<=right, )|(?<=[;,] and ))"
 _ROW = (
-    rf"(?P<row>(?:back|rear|top|front|bottom|middle|cent(?:re|er)|last|{_NTH}) row|row (?:\d|one"
-    rf"|two|three|four)\b"
-    rf"|(?:{'|'.join(_ROWS)}|middle)(?: him| her| them)?(?= ?:| are\b|,? \(?(?:from|left to"
-    rf"|l ?[-–] ?r|l to r)))"
+    rf"(?P<row>(?:back|rear|top|front|bottom|upper|lower|middle|cent(?:re|er)|last|{_NTH}) row"
+    r"|row (?:\d|one|two|three|four)\b"
+    rf"|(?:{'|'.join(_ROWS)}|middle|on (?:the )?(?:ground|floor|grass))(?: him| her| them)?"
+    r"(?= ?:| are\b|,? \(?(?:from|left to|l ?[-–] ?r|l to r))"
+    rf"|{_CLAUSE_START}(?:cent(?:re|er)(?=:)|middle(?= [-–—] )"
+    r"|(?:in )?(?:back|rear|front|standing|seated|sitting|kneeling)(?=,| [-–—] )))"
 )
 _MARKER = re.compile(rf"(?<![\w.])(?:(?P<nth>(?:{_NTH}) )?(?:{_ORDER})|{_ROW})", re.IGNORECASE)
 _ASIDE = re.compile(
     r"(?:['’]s|\.(?=,| \())?\s*(?:[(\[]([^()\[\]]{1,70})[)\]]"
     r"|[,–—-]\s*([\w -]{1,40})(?=[,.;:()–—]|$))"
 )
+_PLACE = (
+    rf"(?:(?:on|at|in|to) (?:the )?(?:far )?|(?:{_NTH}) from (?:the )?)"
+    r"(?:left|right|middle|cent(?:re|er)|back|front)"
+)
 _UNMARKED = re.compile(
-    rf" (?:is |stands |sits )?((?:(?:on|at|in|to) (?:the )?(?:far )?|(?:{_NTH}) from (?:the )?)"
-    r"(?:left|right|middle|cent(?:re|er)|back|front))(?= ?(?:[,.;)]|$|and\b|with\b))"
+    rf" (?:(?:is )?(?:pictured|shown|seen) |is |stands |sits )?({_PLACE}(?: in the \w+ row)?)"
+    r"(?= ?(?:[,.;)]|$|(?:and|with|holding|wearing)\b))"
     r"| (left(?=[,;])|(?:right|cent(?:re|er))(?=[,.;]|$| and\b))",
     re.IGNORECASE,
 )
 _LEADING = re.compile(
-    r"(?:^|[.;,:] |\band |\bwith |\bwhile )(?:\(([\w ,.-]{1,30})\)|([\w -]{1,40}?)(?: ?[:,–—]| is"
+    r"(?:^|[.;,:] |(?<!left )(?<!right )(?<!centre )(?<!center )\band |\bwith |\bwhile )"
+    r"(?:\(([\w ,.-]{1,30})\)|([\w -]{1,40}?)(?: ?[:,–—]| is"
     r"| stands| sits))"
     r"\s+((?:[\w.'’-]+ ){0,4})$",
     re.IGNORECASE,
 )
-_UNNAMED = re.compile(
-    r"\b(?:unknown|unidentified|unnamed|unrecorded|not (?:known|identified)|n\.? ?n\b"
-    r"|(?:me|myself|an? (?:\w+ )?(?:friend|guest|man|woman|boy|girl|child|interpreter|aide))"
-    r"(?= ?(?:[,;.]|and\b|&|$)))|(?<![\w?(])\?+",
+_IDENTIFIED = re.compile(  # "The man on the left is thought to be Mr."
+    rf"\bthe (?:\w+ ){{1,3}}?({_PLACE}) (?:is|was|may be)"
+    r"(?: probably| possibly| (?:thought|believed|said) to be| identified as)?"
+    rf"(?: his| her| my| their)?(?: (?:{'|'.join(sorted(TITLES | RANKS | RELATIVES))})\.?)*,? $",
     re.IGNORECASE,
 )
-_SEPARATOR = re.compile(
-    r"[,;&/\n|•+]|(?<= )[-–—](?= )|\b(?:and|und|et|y|e|en|og|och|i|with)\b", re.IGNORECASE
-)
-_NO_SEPARATOR = re.compile(r"\s+(?:\(?\d\d?[.)] ?)?")  # or only the next name's number
 _DETAIL = re.compile(r" (?:in|with|holding|wearing) ", re.IGNORECASE)
-_BRACKETS = re.compile(r"\([^()]{0,80}\)|\[[^\[\]]{0,80}\]")
-_STOP = re.compile(r"(\w{0,12})[)\]\"”]?[.!?][)\"”]?(?:\s|$)|\n\s*\n")
-_NUMBERING = re.compile(r"(?<!\w)\d\d?\. (?=$|(?i:unknown|unidentified))")
-_SHORTENED = ABBREVIATED_TITLES | {"jr", "sr", "st", "mt", "no", "vs", "co", "inc", "ca", "dept"}
-_REACH = 160  # letters between two names of one list
-
-
-def ends_sentence(gap: str) -> bool:
-    """Whether a sentence ends in this text between two names."""
-    for stop in _STOP.finditer(gap := _NUMBERING.sub(" ", gap).replace("(?)", "")):
-        word = (stop[1] or "").casefold()
-        dated = word in CALENDAR and gap[stop.end() : stop.end() + 1].isdigit()
-        if not (
-            word in _SHORTENED or dated or (len(word) == 1 and stop[0][1] == "." and word.isalpha())
-        ):
-            return True
-    return False
 
 
 def _position(phrase: str) -> Cue | None:
@@ -138,7 +124,7 @@ def _position(phrase: str) -> Cue | None:
 
 def _after(text: str, end: int, limit: int) -> tuple[Cue | None, int]:
     """The position that follows a name, and where its words end."""
-    limit, at = min(limit, end + _REACH), end
+    limit, at = min(limit, end + REACH), end
     if found := _UNMARKED.match(text, end, limit + 1):
         return _position(found[1] or found[2]), found.end()
     cues = []
@@ -170,29 +156,22 @@ def has_own_position(text: str, end: int) -> bool:
 def _before(text: str, start: int, limit: int) -> Cue | None:
     """The position that leads up to a name, as in "At left, Ann Lee"."""
     gap = text[max(limit, start - 80) : start]
+    if found := _IDENTIFIED.search(gap):
+        return _position(found[1])
     at = 0
     while found := _LEADING.search(gap, at):
         aside = found[0].startswith(",") and f"{found[2]}," in found[0]  # of the name before
-        cue = None if aside or _SEPARATOR.search(found[3]) else _position(found[1] or found[2])
+        cue = None if aside or SEPARATOR.search(found[3]) else _position(found[1] or found[2])
         if cue is not None:
             return cue
         at = found.start() + 1
     return None
 
 
-@dataclass
-class _List:
-    """The names after a marker such as "back row, from left". None is a person without a name."""
-
-    start: int
-    end: int
-    side: str = ""
-    row: str = ""
-    members: list[int | None] = field(default_factory=list)
-
-
 def positions(text: str, names: Sequence[Extent]) -> list[str]:
     """The cue for each name, or "" where the caption gives no position."""
+    if "(D)" in text:  # then "(R)" is a party too
+        text = text.replace("(R)", "(D)")
     cues: list[Cue | None] = []
     taken, read_to = [], 0
     for number, (start, end) in enumerate(names):
@@ -202,7 +181,7 @@ def positions(text: str, names: Sequence[Extent]) -> list[str]:
         cues.append(leading if cue is None else cue)
         taken.append((start, read_to))
     lists = _markers(text, taken)
-    _fill(lists, text, taken)
+    fill(lists, text, taken)
     rows = _row_numbers([each.row for each in lists if each.members])
     side = LEFT
     for each in lists:
@@ -218,69 +197,21 @@ def positions(text: str, names: Sequence[Extent]) -> list[str]:
     return ["" if cue is None else str(cue) or PICTURED for cue in cues]
 
 
-def _markers(text: str, taken: Sequence[Extent]) -> list[_List]:
+def _markers(text: str, taken: Sequence[Extent]) -> list[NameList]:
     """The places where a list starts. "Back row, from left" is one of them."""
-    lists: list[_List] = []
+    lists: list[NameList] = []
     for found in _MARKER.finditer(text):
         before = bisect_left(taken, (found.start() + 1,)) - 1
-        if found["nth"] or _is_inside(found.start(), taken):
+        if found["nth"] or is_inside(found.start(), taken):
             continue
         side = next((name for name in (LEFT, RIGHT, "circle") if found[name]), "")
-        row = (found["row"] or "").casefold()
+        row = (found["row"] or "").casefold().removeprefix("in ")
         last = lists[-1] if lists else None
         if last and found.start() - last.end < 12 and (before < 0 or taken[before][0] < last.start):
             last.end, last.side, last.row = found.end(), last.side or side, last.row or row
         else:
-            lists.append(_List(found.start(), found.end(), side, row))
+            lists.append(NameList(found.start(), found.end(), side, row))
     return lists
-
-
-class _Slot(NamedTuple):
-    """A place in a list. `name` is the number of its name, or None for a person without one."""
-
-    start: int
-    end: int
-    name: int | None
-
-
-def _fill(lists: list[_List], text: str, names: Sequence[Extent]) -> None:
-    """Give each list its members: those after its marker, those before it, or both."""
-    slots = [_Slot(start, end, number) for number, (start, end) in enumerate(names)]
-    slots += [
-        _Slot(found.start(), found.end(), None)
-        for found in (_UNNAMED.finditer(text) if lists else ())
-        if not _is_inside(found.start(), names)
-    ]
-    slots.sort(key=lambda slot: slot.start)
-    starts, free = [slot.start for slot in slots], 0
-    gaps = ["", *(text[before.end : after.start] for before, after in pairwise(slots))]
-    limits = [bisect_left(starts, each.start) for each in lists[1:]] + [len(slots)]
-    for each, last in zip(lists, limits, strict=False):
-        begin = stop = first = bisect_left(starts, each.end)
-        near = first > free and each.start - slots[first - 1].end < _REACH
-        lead = text[slots[first - 1].end : each.start] if near else "."
-        tail = text[each.end : min(starts[first], each.end + _REACH)] if first < last else ""
-        attached = not lead.strip(" ,([") and not tail.lstrip(") ").startswith(":")
-        follows = first < last and len(tail) < _REACH
-        follows = follows and not ends_sentence(tail if attached else tail.lstrip(")."))
-        if attached or (near and not follows and not ends_sentence(lead.rstrip(". (["))):
-            begin -= 1
-            while begin > free and _continues(gaps[begin], closed=False):
-                begin -= 1
-        if follows and first - begin <= 1:  # "Ann Lee, from left, Bo Diaz and Cy Okafor"
-            stop, closed = first + 1, False
-            while stop < last and gaps[stop] == ". " and _stands_alone(text, slots[stop].end):
-                stop += 1
-            while stop < last and _continues(gaps[stop], closed=closed):
-                marks = _SEPARATOR.findall(_BRACKETS.sub("", gaps[stop]))
-                closed = bool(marks) and (marks[-1].isalpha() or marks[-1] == "&")
-                stop += 1
-        each.members, free = [slot.name for slot in slots[begin:stop]], max(stop, free)
-
-
-def _stands_alone(text: str, end: int) -> bool:
-    """Whether the name that ends here ends its sentence, as in a list that full stops part."""
-    return text[end : end + 1] in (".", "")
 
 
 def list_starts(text: str) -> list[int]:
@@ -288,34 +219,12 @@ def list_starts(text: str) -> list[int]:
     return [found.end() for found in _MARKER.finditer(text) if not found["nth"]]
 
 
-def _is_inside(at: int, extents: Sequence[Extent]) -> bool:
-    before = bisect_left(extents, (at + 1,)) - 1
-    return before >= 0 and at < extents[before][1]
-
-
-def _continues(gap: str, *, closed: bool) -> bool:
-    """Whether the name after this gap is in the same list. After "and", a list usually ends."""
-    if len(gap) > _REACH:
-        return False
-    if _NO_SEPARATOR.fullmatch(gap):
-        return not closed
-    gap = _BRACKETS.sub("", gap)
-    parts = _SEPARATOR.split(gap)
-    if len(parts) < 2 or ends_sentence(gap):
-        return False
-    opening, words = parts[0].split(), parts[-1].replace(".", " ").split()
-    if opening and opening[0].casefold() not in ("of", "from", ".") and not opening[0].istitle():
-        return False
-    if words and words[-1].casefold() in ("of", "by", "for", "to", "about", "after", "at"):
-        return False
-    titled = all(w.istitle() or w.casefold() in TITLES | RELATIVES for w in " ".join(parts).split())
-    return titled or not closed
-
-
 def _row_numbers(rows: Sequence[str]) -> dict[str, int]:
     """Number the rows from the back. A caption lists them from the back or from the front."""
     rows = list(dict.fromkeys(filter(None, rows)))
-    known = [BACK if row == "last row" else _ROWS.get(row.split()[0], 0) for row in rows]
+    if len(rows) == 3 and rows[2].startswith(_MIDDLE_ROWS):
+        rows.insert(1, rows.pop())
+    known = [_ROW_HEADINGS.get(row.split()[0], 0) for row in rows]
     if len(rows) < 2:
         return dict(zip(rows, known, strict=True))
     if not (known[0] == BACK or (known[-1] == FRONT and known[0] != FRONT)):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pll_core.data.caption_cues import ABSENT, IN_PASSING, PICTURED
-from pll_core.readers.captions.positions import Extent, ends_sentence
+from pll_core.readers.captions.list_extent import Extent, ends_sentence
 
 _NOT_SHOWN = (
     r"(?:(?:not|n['’]t) (?:pictured|shown|seen|visible|present|photographed|in (?:the |this )?"
@@ -47,7 +47,8 @@ _SPOKEN_OF = re.compile(
 )
 _SHOWN = re.compile(
     r"\b(?:pictured|shown|seen|with (?:him|her|them)|beside|next to|alongside|behind|flanked"
-    r"|accompanied|joined|also|look(?:s|ing) on|in the (?:photo|picture|background|foreground))\b",
+    r"|accompanied|joined|also|look(?:s|ing) on|in the (?:photo|picture|background|foreground)"
+    r"|inset|(?:his|her|their) (?:left|right)|(?:left|right) of)\b",
     re.IGNORECASE,
 )
 _OWNS = re.compile(r"['’]s? \w", re.IGNORECASE)
@@ -95,7 +96,8 @@ def presence(text: str, names: Sequence[Extent], placed: Sequence[str]) -> list[
             ):
                 cues[other := other - 1] = ABSENT
         elif not cues[number]:
-            follows = number > 0 and _ONLY_LIST.fullmatch(gap) and not placed[number - 1]
+            follows = number > 0 and not (new_sentence or placed[number - 1])
+            follows = follows and _ONLY_LIST.fullmatch(gap) is not None
             is_couple = (
                 gap in (" and ", " & ")
                 and number > 0

@@ -71,6 +71,16 @@ def test_a_surname_before_a_comma_is_told_from_a_list_and_a_town(found):
     assert {c: "|".join(name for name, _ in found[0][c]) for c in CATALOGUE} == CATALOGUE
 
 
+def test_a_lone_pair_is_one_person_unless_another_caption_shows_two(found):
+    captions = ["Tanaka, Hiroko", "Lennon, McCartney", "Paul McCartney sings", "Eugene, Oregon"]
+    assert [[m.name for m in own] for own in find_names(captions)[0]] == [
+        ["Hiroko Tanaka"],
+        ["Lennon", "Paul McCartney"],
+        ["Paul McCartney"],
+        [],
+    ]
+
+
 def test_a_short_name_may_mean_someone_who_is_known_already(found):
     mentions, _ = find_names(["Ashby at the fair"], known=["Zoë Ashby"])
     assert mentions[0][0].name == "Zoë Ashby"
