@@ -28,7 +28,8 @@ _CREDIT = re.compile(
     rf"|\b(?<!from )(?<!in )(?<!the )(?<!this )(?P<heading>{_PICTURE} ?:)|\b{_PICTURE} ?[/|]"
     r"|\b(?:photograph(?:er|y|e)|fotogra[fp]\w*|credits?|source|donor|creator|byline) ?[:/|]"
     r"|\b(?:courtesy|gift|bequest|collection|papers|album|permission)(?: of\b|:)(?: the\b)?"
-    r"|\bcourtesy\b|\bphoto credit\b|(?:©|\bcopyright\b:?|(?:^|[.] )\(c\))(?: ?\d{4})?|[📷📸]:?"
+    r"|\bcourtesy\b|\bphoto credit\b|(?:©|\bcopyright\b:?|(?:^|[.] )\(c\))(?: ?\d{4})?"
+    r"(?:[\w ]{1,30}/)?|[📷📸]:?"
     rf"|\b{_AGENCY} ?[/|]|\b(?:ap|afp|upi|staff|file|pool) photo\b(?! of| by| ?[:/|,])"
     rf"|(?-i:\b[A-Z]{{3,}}/)|\battributed to\b|(?:(?<=\()|(?<=\. )){_PICTURE}(?:,| [-–—])? $",
     re.IGNORECASE,

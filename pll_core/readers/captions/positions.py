@@ -13,7 +13,7 @@ from pll_core.readers.captions.list_extent import (
     fill,
     is_inside,
 )
-from pll_core.readers.captions.vocabulary import RANKS, RELATIVES, TITLES, word_set
+from pll_core.readers.captions.vocabulary import HONOURS, RANKS, RELATIVES, TITLES, word_set
 
 _ORDINALS = {
     word: number
@@ -73,6 +73,9 @@ _ASIDE = re.compile(
     r"(?:['’]s|\.(?=,| \())?\s*(?:[(\[]([^()\[\]]{1,70})[)\]]"
     r"|[,–—-]\s*([\w -]{1,40})(?=[,.;:()–—]|$))"
 )
+_AFFILIATION = re.compile(  # between a name and its position: "MP", "'84", "of New Zealand"
+    rf"(?: ['’]\d\d| (?i:{'|'.join(sorted(HONOURS))})\b| of(?: the)?(?: [A-Z][\w-]*){{1,4}})+"
+)
 _PLACE = (
     rf"(?:(?:on|at|in|to) (?:the )?(?:far )?|(?:{_NTH}) from (?:the )?)"
     r"(?:left|right|middle|cent(?:re|er)|back|front)"
@@ -125,7 +128,9 @@ def _position(phrase: str) -> Cue | None:
 def _after(text: str, end: int, limit: int) -> tuple[Cue | None, int]:
     """The position that follows a name, and where its words end."""
     limit, at = min(limit, end + REACH), end
-    if found := _UNMARKED.match(text, end, limit + 1):
+    if found := _AFFILIATION.match(text, end, limit):
+        at = found.end()
+    if found := _UNMARKED.match(text, at, limit + 1):
         return _position(found[1] or found[2]), found.end()
     cues = []
     for _ in range(3):  # as in "Ann Lee, 34, of Leeds, left,"
@@ -136,6 +141,8 @@ def _after(text: str, end: int, limit: int) -> tuple[Cue | None, int]:
             parts.append(_DETAIL.split(parts[0])[0])
         if text[found.end() : found.end() + 1] == ":":
             break
+        if found[1] and any(re.fullmatch(_ORDER, p.strip(), re.IGNORECASE) for p in parts):
+            break  # "(back row, from left)" is about a whole list
         if (cue := next((c for c in map(_position, parts) if c is not None), None)) is not None:
             cues.append(cue)
             end = found.end()

@@ -46,7 +46,9 @@ PARTICLES = word_set(
     "binti ould"
 )
 SUFFIXES = word_set("jr sr jnr snr ii iii iv")
-HONOURS = word_set("mp mep msp obe mbe cbe kbe qc kc phd md esq jp rn dds")
+HONOURS = word_set(
+    "mp mep msp mla obe mbe cbe kbe dbe kcb kcmg cmg vc dso dfc dcm frs qc kc phd md esq jp rn dds"
+)
 AGENCIES = word_set(
     """ap afp reuters getty epa efe dpa upi pa aap anp ansa xinhua tass bloomberg alamy shutterstock
     corbis magnum wireimage sipa"""

@@ -49,6 +49,8 @@ THREE_ROWS = ["back row", *(f"2nd row from the back, {place}" for place in TWO),
         (f"{A} speaks. At right is Senator {B}.", ["", "right"]),
         (f"{A} (back left) and {B} (seated)", ["back row, left", "front row"]),
         (f"{A} is second from the left in the back row.", ["back row, 2 from left"]),
+        (f"{A} MP (left) and {B} '71 on the right", ["left", "right"]),
+        (f"{A} and {B} (back row, l-r); {C} and {D} (front row, from left).", BACK_AND_FRONT),
         (f"{A} is pictured on the left holding a cup.", ["left"]),
         (f"The girl at left is probably {A}; the man on the right is Dr. {B}.", ["left", "right"]),
         (f"The man on the left is greeting {A}.", [""]),
@@ -88,6 +90,11 @@ def test_cues(caption, cues, case):
     assert [(m.name, m.cue) for m in mentions] == list(zip(NAMES, cues, strict=False))
 
 
+def test_a_position_may_follow_a_country_or_a_team():
+    (mentions,), _ = find_names([f"{A} of New Zealand (L) and {B} of the Bears, right, run"], NAMES)
+    assert [m.cue for m in mentions] == ["left", "right"]
+
+
 def test_a_party_is_no_side():
     (mentions,), _ = find_names([f"{A} (R) debates {B} (D)"], NAMES)
     assert [m.cue for m in mentions] == ["", ""]
@@ -98,6 +105,7 @@ def test_a_party_is_no_side():
     [
         f"{A} waves to the crowd. ({B}/The Evening Star via AP, Pool)",
         f"{A} waves. Photo, {B}.",
+        f"{A} waves. ©Town Council/{B}",
         f"{A} waves. Photo - {B}",
         f"{A} with the Diaz sisters",
     ],
