@@ -124,10 +124,6 @@ def _mentions(text: str, names: Sequence[Written], people: People) -> tuple[Ment
 def _notes(found: dict[str, tuple[Mention, ...]], people: People, source: str) -> list[str]:
     names = {mention.name for mentions in found.values() for mention in mentions}
     notes = [f"Found {counted(len(names), 'name')} in the captions, with {source}."]
-    if nameless := sorted(text for text, mentions in found.items() if not mentions):
-        notes.append(
-            f"No name was found in {counted(len(nameless), 'caption')}: {quoted(nameless, 2)}."
-        )
     if people.joined:
         short, full = min(people.joined)
         notes.append(

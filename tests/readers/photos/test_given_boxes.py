@@ -202,3 +202,12 @@ def test_a_named_box_and_the_caption_mean_one_person(photos):
     boxes = boxes_of(cast := {"a.jpg": CAST["a.jpg"]}).assign(name=["Red, Ann", "Unknown man"])
     dataset = load(captions_of(cast), items=photos, boxes=boxes)
     assert (dataset.labels, dataset.gold) == (("Bob Green", "Red, Ann"), ("Red, Ann", ""))
+
+
+def test_the_receipt_tells_once_of_a_caption_without_a_name(tmp_path):
+    captions = captions_of(CAST)
+    captions.loc[0, "caption"] = "The fair."
+    notes = load(captions, items=archive(tmp_path / "in"), boxes=boxes_of(CAST)).receipt.notes
+    assert [note for note in notes if note.startswith("No name")] == [
+        'No name in the caption for 1 photo: "a.jpg".'
+    ]
