@@ -8,6 +8,7 @@ from pll_core.data.dataset import Dataset
 from pll_core.features.encoders.names import FACES as FACE_ENCODER
 from pll_core.project import workspace
 from pll_core.project.uploads import Choices, Upload
+from pll_core.readers.merge.item_files import is_bundle
 from pll_core.readers.photos.photo_files import holds_photos
 from pll_core.readers.photos.recognise import (
     has_boxes,
@@ -83,6 +84,12 @@ def _is_plain_list(file: Path) -> bool:
 
 def guessed_purposes(files: list[Path]) -> dict[Path, str]:
     return {f: PHOTOS if holds_photos(f, files) else _named_purpose(f) or PHOTOS for f in files}
+
+
+def title(files: list[Path]) -> str:
+    """A new project's name: that of the photos' folder or zip, since loose files have none."""
+    bundles = (file.name if file.is_dir() else file.stem for file in files if is_bundle(file))
+    return next(bundles, "Captioned photos")
 
 
 def keywords(upload: Upload, uses: dict[Path, str], kind: str) -> dict[str, Any]:

@@ -58,6 +58,13 @@ def test_dropped_files_are_told_apart(tmp_path):
     assert app.button[0].label.lower().endswith("name the boxes")
 
 
+def test_a_project_is_named_after_its_photos_and_not_their_table(tmp_path, write):
+    table, folder = write("captions.csv", "photo,caption"), archive(tmp_path / "St. Anne 1952")
+    assert photo_uploads.title([table, folder]) == "St. Anne 1952"
+    assert photo_uploads.title([table, write("Fair.zip", "")]) == "Fair"
+    assert photo_uploads.title([table, folder / "a.jpg"]) == "Captioned photos"
+
+
 @pytest.mark.parametrize("name", ["votes.csv", "votes.txt"])
 def test_votes_beside_pictures_are_still_annotations(tmp_path, write, name):
     votes = write(name, "photo\tannotator\tlabel\tcaption\na.jpg\tw1\tcat\tOn a mat")

@@ -175,7 +175,7 @@ def _offer(
         if to.project:
             background_jobs.start(key, lambda p: _read_in_background.__setitem__(key, load(p)))
             st.rerun()
-        title = Path(upload.choices.folder or (keywords.get("items") or keywords["boxes"])[0]).stem
+        title = photo_uploads.title(keywords.get("items") or keywords["boxes"])
         to.note(folder := workspace.new_folder(title))
         recipe = Recipe(distinct_groups=True, allow_none=True)
         start_project(title, load, recipe, upload.discard, folder)
