@@ -35,6 +35,9 @@ _IN_BRACKETS = re.compile(r" ?[(\[][^()\[\]]{0,80}")
 _OBJECT = re.compile(r"\b(?:of|by|for|to|holding(?: \w+)?) $", re.IGNORECASE)
 _ENDS_LIST = frozenset(("of", "by", "for", "to", "about", "after", "at"))
 _POSSESSIVE = re.compile(r"['’]s \w", re.IGNORECASE)  # "Bo's wife" has a place, and Bo has none
+_ONLY_ASIDES = re.compile(
+    r"(?:, (?:\d\d?|(?:both |all )?of [\w ]{1,30})(?=,| \())*[ ,(\[]*", re.IGNORECASE
+)
 _INSET = re.compile(r"\binset\b", re.IGNORECASE)
 _STOP = re.compile(r"(\w{0,12})[)\]\"”]?[.!?][)\"”]?(?:\s|$)|\n\s*\n")
 _NUMBERING = re.compile(r"(?<!\w)\d\d?\. (?=$|(?i:unknown|unidentified))")
@@ -95,7 +98,7 @@ def fill(lists: list[NameList], text: str, names: Sequence[Extent]) -> None:
         near = first > free and each.start - slots[first - 1].end < REACH
         lead = text[slots[first - 1].end : each.start] if near else "."
         tail = text[each.end : min(starts[first], each.end + REACH)] if first < last else ""
-        attached = not lead.strip(" ,([") and not tail.lstrip(") ").startswith(":")
+        attached = _ONLY_ASIDES.fullmatch(lead) and not tail.lstrip(") ").startswith(":")
         follows = first < last and len(tail) < REACH
         follows = follows and not ends_sentence(tail if attached else tail.lstrip(")."))
         if attached or (near and not follows and not ends_sentence(lead.rstrip(". (["))):

@@ -36,6 +36,8 @@ _ROWS |= dict.fromkeys(
     ("front", "bottom", "seated", "sitting", "kneeling", "below", "vorne"), FRONT
 )
 _ROW_HEADINGS = _ROWS | {"last": BACK, "upper": BACK, "lower": FRONT, "on": FRONT}
+_ROW_COUNTS = _ORDINALS | {"one": 1, "two": 2, "three": 3, "four": 4}
+_ROW_COUNTS |= {str(number): number for number in range(10)}
 _MIDDLE_ROWS = ("middle", "centre", "center")
 _FILLERS = word_set(
     """at on in to the from far extreme row pictured seen shown is are and of photo picture
@@ -50,19 +52,19 @@ _ORDER = (
     rf"(?P<circle>(?:anti-?|counter-?)?clockwise(?: from(?: the)?(?: (?:top|bottom|upper|lower|far"
     rf"|front|back|left|right|cent(?:re|er)))+)?)"
     rf"|(?P<left>(?:from (?:the )?)?{_RIGHTWARD}"
-    rf"|from (?:the )?(?:far )?(?:left|l\b)"
+    rf"|from (?:the )?(?:far )?(?:left|l\b)|froml\b"
     r"|ltr\b|v\. ?l\.(?: ?n\. ?r\.)?|vlnr|von links(?: nach rechts)?|van links naar rechts"
     r"|de gauche [àa] droite|de izquierda a derecha|da sinistra(?: a destra)?"
     r"|da esquerda para a direita|fra venstre|från vänster|vasemmalta|od lewej|zleva|balról)"
     rf"|(?P<right>(?:from (?:the )?)?{_LEFTWARD}"
-    rf"|from (?:the )?(?:far )?(?:right|r\b)"
+    rf"|from (?:the )?(?:far )?(?:right|r\b)|fromr\b"
     r"|v\. ?r\.(?: ?n\. ?l\.)?|von rechts(?: nach links)?|de droite [àa] gauche"
     r"|de derecha a izquierda|da destra(?: a sinistra)?|fra hø[jy]re|från höger|od prawej)"
 )
 _CLAUSE_START = r"(?:^|(?<=[.;:] )|(?<=left, )|(?<=right, )|(?<=[;,] and ))"
 _ROW = (
     rf"(?P<row>(?:back|rear|top|front|bottom|upper|lower|middle|cent(?:re|er)|last|{_NTH}) row"
-    r"|row (?:\d|one|two|three|four)\b"
+    r"|row (?:\d|one|two|three|four)\b(?: \((?:top|back|rear|bottom|front)\))?"
     rf"|(?:{'|'.join(_ROWS)}|middle|on (?:the )?(?:ground|floor|grass))(?: him| her| them)?"
     r"(?= ?:| are\b|,? \(?(?:from|left to|l ?[-–] ?r|l to r))"
     rf"|{_CLAUSE_START}(?:cent(?:re|er)(?=:)|middle(?= [-–—] )"
@@ -74,7 +76,8 @@ _ASIDE = re.compile(
     r"|[,–—-]\s*([\w -]{1,40})(?=[,.;:()–—]|$))"
 )
 _AFFILIATION = re.compile(  # between a name and its position: "MP", "'84", "of New Zealand"
-    rf"(?: ['’]\d\d| (?i:{'|'.join(sorted(HONOURS))})\b| of(?: the)?(?: [A-Z][\w-]*){{1,4}})+"
+    rf"(?: ['’]\d\d| (?i:{'|'.join(sorted(HONOURS))})\b|(?<=[a-z]) [A-Z]{{2}}\b"
+    rf"| of(?: the)?(?: [A-Z][\w-]*){{1,4}})+"
 )
 _PLACE = (
     rf"(?:(?:on|at|in|to) (?:the )?(?:far )?|(?:{_NTH}) from (?:the )?)"
@@ -231,9 +234,13 @@ def _row_numbers(rows: Sequence[str]) -> dict[str, int]:
     rows = list(dict.fromkeys(filter(None, rows)))
     if len(rows) == 3 and rows[2].startswith(_MIDDLE_ROWS):
         rows.insert(1, rows.pop())
-    known = [_ROW_HEADINGS.get(row.split()[0], 0) for row in rows]
+    if rows in (["above"], ["below"]):  # "Shown above are" is about the photo
+        return {}
+    known = [max(_ROW_HEADINGS.get(word.strip("()"), 0) for word in row.split()) for row in rows]
     if len(rows) < 2:
         return dict(zip(rows, known, strict=True))
-    if not (known[0] == BACK or (known[-1] == FRONT and known[0] != FRONT)):
+    counts = [_ROW_COUNTS[word] for row in rows for word in row.split() if word in _ROW_COUNTS]
+    counts_down = counts[:1] > counts[-1:] and not any(known)  # row 1 is the front
+    if not (known[0] == BACK or (known[-1] == FRONT and known[0] != FRONT) or counts_down):
         rows.reverse()
     return {row: min(number, FRONT) for number, row in enumerate(rows, BACK)} | {rows[-1]: FRONT}

@@ -140,9 +140,21 @@ class _Marks:
 
     def _is_no_name(self, place: int) -> bool:
         key = self.keys[place]
-        if place in self.directions:
+        if place in self.directions or self._is_honour(place):
             return True
         return key in _NO_NAME and not self.caption.is_dotted_initial(place)
+
+    def _is_honour(self, place: int) -> bool:
+        """Whether these are two capitals after a full name, as in "Ann Lee MC"."""
+        caption, key = self.caption, self.keys[place]
+        if len(key) != 2 or key in PARTICLES or _NUMERAL.fullmatch(key) or key in SUFFIXES:
+            return False
+        return caption.words[place].text.isupper() and all(
+            caption.joined(p + 1)
+            and self.person[p] >= _SURE
+            and not caption.words[p].text.isupper()
+            for p in (place - 1, place - 2)
+        )
 
     def _is_ordinary(self, place: int) -> bool:
         return self.recaser.is_ordinary(self.caption.words[place].text.lower())

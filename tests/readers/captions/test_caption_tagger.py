@@ -81,6 +81,15 @@ def test_a_lone_pair_is_one_person_unless_another_caption_shows_two(found):
     ]
 
 
+def test_letters_after_a_name_are_no_part_of_it(found):
+    (mentions,), _ = find_names(["Bruce Kerr AO MP (left), Frank Page MC and George HW Bush"])
+    assert [(m.name, m.cue) for m in mentions] == [
+        ("Bruce Kerr", "left"),
+        ("Frank Page", ""),
+        ("George HW Bush", ""),
+    ]
+
+
 def test_a_short_name_may_mean_someone_who_is_known_already(found):
     mentions, _ = find_names(["Ashby at the fair"], known=["Zoë Ashby"])
     assert mentions[0][0].name == "Zoë Ashby"
