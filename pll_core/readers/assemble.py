@@ -30,7 +30,7 @@ from pll_core.readers.merge.join_labels import (
 )
 from pll_core.readers.merge.join_metadata import join_boxes, join_metadata
 from pll_core.readers.merge.latest_answers import latest_answers
-from pll_core.readers.merge.outcome_notes import check_used, note_alike_names
+from pll_core.readers.merge.outcome_notes import check_used, note_alike_names, note_summaries
 from pll_core.readers.merge.returned_tasks import keep_only_answers
 from pll_core.readers.records.file_content import FileContent, ItemData, ReadOptions
 from pll_core.readers.records.numbered_truth import in_words
@@ -111,6 +111,7 @@ def read_job(
     column = {label.casefold(): number for number, label in enumerate(labels)}
     indexed, annotators = numbered_answers(raw, answers, item, column)
     note_alike_names("Annotators", annotators, receipt)
+    note_summaries(annotators, receipt)
     note_alike_names("Items", own_ids.values, receipt)
     pictured = earlier.sources + unnamed if extra.pictures else []
     details = {"time": raw.time, "external_id": raw.key}

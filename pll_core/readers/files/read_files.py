@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from itertools import compress
 
 from pll_core.data.dataset import Dataset
 from pll_core.readers.arrays.numpy_files import is_array
 from pll_core.readers.detect_format import check_options, read_matrix, read_rows
+from pll_core.readers.files.copies import mark_handed_out
 from pll_core.readers.files.earlier_readings import as_before, like_table
 from pll_core.readers.files.one_each import name_annotators, refuse_clashing_ids, repeat_each_other
 from pll_core.readers.files.parts import has_parts, read_parts
@@ -35,16 +37,20 @@ def read_files(
     check_options(options)
     contents: list[FileContent] = []
     parted: list[tuple[str, list[FileContent]]] = []
-    for source in sources:
-        if is_array(source):
+    are_plain = [not (is_array(source) or has_parts(source)) for source in sources]
+    plain = [_table(source, options, existing) for source in compress(sources, are_plain)]
+    mark_handed_out(plain)
+    for source, is_plain in zip(sources, are_plain, strict=True):
+        if is_plain:
+            contents.append(_read(plain.pop(0), options, existing))
+        elif is_array(source):
             contents.append(read_matrix(source, options))
-        elif has_parts(source):
+        else:
             tables, titles = read_parts(source, options)
+            mark_handed_out(tables)
             own = _read_parts(tables, titles, options, existing)
             contents += own
             parted += [(source.name, own)] * (len(own) > 1 and not options.sheet)
-        else:
-            contents.append(_read(_table(source, options, existing), options, existing))
     if options.sheet and not any(content.receipt.sheets for content in contents):
         raise InputError("A sheet was named, but no file of annotations is a workbook or a zip.")
     refuse_clashing_ids(contents)

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 from pll_core.data.receipt import Receipt
 from pll_core.readers.records.file_content import ReadOptions
+from pll_core.readers.records.name_hints import is_summary
 from pll_core.readers.tables.role_names import ITEM_ROLES, key
 from pll_core.runtime.errors import InputError, quoted
 
 _SAME = {"label": "candidates", "candidates": "label", "gold": "gold mark"}
+_MAX_NAMES = 1000
 
 
 def check_used(options: ReadOptions, receipt: Receipt) -> None:
@@ -30,6 +32,16 @@ def check_used(options: ReadOptions, receipt: Receipt) -> None:
             raise InputError(
                 f"No file has the columns {quoted(names)} for {role}. Check the names."
             )
+
+
+def note_summaries(annotators: Sequence[str], receipt: Receipt) -> None:
+    """Such as the rows of a long table whose annotator is "majority" or "gold"."""
+    found = [name for name in annotators[:_MAX_NAMES] if is_summary(name)]
+    if 0 < 2 * len(found) < len(annotators):
+        receipt.note(
+            f"{quoted(found)} votes as an annotator, but is named like the truth or a summary of "
+            "the votes. If it is no person, delete its answers from the file."
+        )
 
 
 def note_alike_names(kind: str, names: Sequence[str], receipt: Receipt) -> None:

@@ -15,6 +15,7 @@ from pll_core.readers.records.free_text import is_prose
 from pll_core.readers.records.media import is_picture_name
 from pll_core.readers.records.metadata_columns import descriptive, item_metadata
 from pll_core.readers.records.missing_marks import without
+from pll_core.readers.records.name_hints import is_about_an_answer
 from pll_core.readers.records.numbered_truth import follows_votes
 from pll_core.readers.records.raw_answers import Labels, RawAnswers
 from pll_core.readers.tables.categorical import Categorical, first_rows
@@ -203,6 +204,8 @@ class Columns:
             return False
         (ids, votes), texts = self.votes, self.table.text(column)
         is_own = len(texts.values) > (len(ids) + len(ids.values)) / 2
+        if is_about_an_answer(column) and "" in texts:  # as with a comment now and then
+            return True
         return is_own and agreement(votes.item.codes, votes.labels.codes).support > 0.9
 
     def _features(self, label_sets: Categorical[Labels] | None) -> tuple[list[Matrix], list[str]]:

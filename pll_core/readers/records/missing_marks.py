@@ -17,6 +17,7 @@ MARKS = frozenset(
         "n/a",
         "n.a.",
         "#n/a",
+        "#null!",
         "nan",
         "<na>",
         "null",

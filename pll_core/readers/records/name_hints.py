@@ -49,8 +49,13 @@ _ANSWER = re.compile(
 
 @lru_cache(maxsize=2**16)
 def _words(column: str) -> str:
-    """The name in snake case, without punctuation. Of "annotations.user", only "user"."""
-    return re.sub(r"\W+", "_", key(column.rpartition(".")[2] or column)).strip("_")
+    """The name in snake case, without punctuation. Of "annotations.user", only "user".
+
+    A last part that says nothing alone keeps the one before it, as in R's "Worker.ID".
+    """
+    parts = key(column).strip(".").split(".")
+    size = 2 if parts[-1] in ("id", "name") else 1
+    return re.sub(r"\W+", "_", "_".join(parts[-size:])).strip("_")
 
 
 @lru_cache(maxsize=2**16)
@@ -80,6 +85,11 @@ def annotator_hint(column: str) -> float:
     if is_usual(column, "annotator"):
         return USUAL + 2
     return USUAL * bool(_ANNOTATOR.fullmatch(_words(column)))
+
+
+def may_be_author(column: str) -> bool:
+    """Whether an annotator's name, such as "user_id", is as usual for whoever wrote an item."""
+    return _words(column).startswith("user")
 
 
 @lru_cache(maxsize=2**16)

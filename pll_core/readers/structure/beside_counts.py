@@ -12,9 +12,9 @@ from pll_core.readers.records.name_hints import is_total
 from pll_core.readers.structure.reading import AGREEMENT, MARGIN, Reading
 from pll_core.readers.structure.sample import Sample
 from pll_core.readers.tables.role_names import key
-from pll_core.runtime.array_types import Vector
+from pll_core.runtime.array_types import Mask, Vector
 
-_MAX_COLUMNS, _MIN_ROWS, _ENOUGH_ROWS = 12, 8, 20
+_MAX_COLUMNS, _MIN_ROWS, _ENOUGH_ROWS, _MAX_STRAYS = 12, 8, 20, 5
 _COUNTED = re.compile(r"(n|num)_.+|.+_(votes?|count)")
 
 
@@ -57,8 +57,13 @@ def without_strays(names: list[str], counts: Vector) -> list[str]:
     """
     if len(counted := [name for name in names if _COUNTED.fullmatch(key(name))]) > 2:
         return counted
+    if len(counts) < _ENOUGH_ROWS:
+        return names
     zeros = (counts == 0).mean(axis=0)
-    if len(counts) < _ENOUGH_ROWS or len(sparse := np.flatnonzero(zeros > 0.3)) < 2:
+    is_flag = (counts.max(axis=0) == 1) & (zeros < 0.7)  # votes that common would sometimes be 2
+    if (run := _steadiest_run(counts, (zeros <= 0.3) | is_flag)) is not None:
+        return names[run]
+    if len(sparse := np.flatnonzero(zeros > 0.3)) < 2:
         return names
     inner = counts[:, sparse[0] : sparse[-1] + 1]
     if inner.any(axis=1).mean() < 0.97:  # those items' votes are in the other columns
@@ -73,6 +78,21 @@ def without_strays(names: list[str], counts: Vector) -> list[str]:
         return all(abs(correlation) * len(own) ** 0.5 < 2.5 for correlation in related)
 
     return [name for at, name in enumerate(names) if not is_stray(at)]
+
+
+def _steadiest_run(counts: Vector, may_go: Mask) -> slice | None:
+    """The columns left once those at the ends have gone that only make the totals less steady.
+
+    None if the totals are not steady even then.
+    """
+    size = counts.shape[1]
+    front, back = (min(int(np.cumprod(end).sum()), _MAX_STRAYS) for end in (may_go, may_go[::-1]))
+    runs = [
+        slice(a, size - b) for a in range(front + 1) for b in range(back + 1) if a + b < size - 1
+    ]
+    runs = [run for run in runs if np.ptp(counts[:, run], axis=0)[[0, -1]].any()] or runs[:1]
+    best = min(reversed(runs), key=lambda run: round(sum_steadiness(counts[:, run]), 9))
+    return best if sum_steadiness(counts[:, best]) < 0.4 else None
 
 
 def ticks_by_person(sample: Sample, ticks: dict[str, Vector], plain: Reading) -> Iterator[Reading]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,10 +12,14 @@ from pll_core.readers.records.agreement import correlation_support, sum_steadine
 from pll_core.readers.records.column_roles import suspect_name
 from pll_core.readers.structure.beside_counts import out_of_total, ticks_by_person, without_strays
 from pll_core.readers.structure.column_groups import stem
-from pll_core.readers.structure.derived import agreement_flag, is_winner, summing_run
+from pll_core.readers.structure.derived import agreement_flag, is_winner, share_covered, summing_run
 from pll_core.readers.structure.reading import Reading
 from pll_core.readers.structure.sample import Kind, Sample
-from pll_core.readers.structure.uneven_counts import are_contested, lacks_zeros_by_chance
+from pll_core.readers.structure.uneven_counts import (
+    are_contested,
+    has_a_measure,
+    lacks_zeros_by_chance,
+)
 from pll_core.readers.tables.cells import TICKS, is_true
 from pll_core.readers.tables.numbers import Numbers
 from pll_core.readers.tables.role_names import key
@@ -79,18 +84,31 @@ def count_readings(sample: Sample) -> Iterator[Reading]:
         roles |= _annotator_role(sample)
         score += name_hints.USUAL
     is_unproven = not is_sure and counts.max() > 1 and sum_steadiness(counts) >= 0.4
-    doubtful = score - sample.item_score < 2.5 or (is_unproven and sample.table.numbered)
+    is_agreed = (
+        counts.max() > 1 and len(sample) >= 20 and (not is_unproven or are_contested(counts))
+    )
+    doubtful = score - sample.item_score < 2.5 and not (is_agreed and has_own_label)
+    doubtful |= is_unproven and sample.table.numbered
     is_named = is_prefixed or are_answers
     if is_unproven and not is_named and len(sample) < 20:
+        doubtful |= has_a_measure(counts)
         notes.append(
             f"{sample.table.name}: {quoted(labels, 4)} were read as counts of votes, although "
             "their totals differ. If they are not, name the right columns with --column "
             "annotators=A,B or --column label=NAME."
         )
-    yield (plain := Reading("indicator", roles, score, doubtful, notes=notes))
-    may_have_strays = is_unproven and not is_named and not has_own_label
+    yield (plain := Reading("indicator", roles, score, doubtful, notes=notes, is_agreed=is_agreed))
+    may_have_strays = (
+        counts.max() > 1 and not (is_sure or is_named) and (is_agreed or not has_own_label)
+    )
     if may_have_strays and (fewer := without_strays(labels, counts)) != labels:
-        yield Reading("indicator", roles | {"labels": fewer}, max(score, 3) + 0.5, doubtful=True)
+        yield replace(
+            plain,
+            roles=roles | {"labels": fewer},
+            score=max(score, 3) + 0.5,
+            doubtful=not is_agreed,
+            notes=[],
+        )
     yield from ticks_by_person(sample, usable, plain)
     if not is_sure and not sample.named_annotator:
         yield from out_of_total(sample, usable, plain)
@@ -134,8 +152,10 @@ def _label_columns(sample: Sample, found: Counts) -> tuple[list[str], float, boo
         if is_proof:
             return names[run.start : run.stop], 8.0 if len(sample) > 3 else 4.5, True
     ticks = [name for name in names if not (found[name] > 1).any()]
-    covered = np.any([found[name] > 0 for name in ticks], axis=0).mean() if ticks else 0
+    covered = share_covered(np.array([found[name] > 0 for name in ticks]).T) if ticks else 0
     is_telling = len(sample) >= 8 or " ".join(ticks) in " ".join(names)  # they stand together
+    if covered < 0.95 and len(sample) >= 20 and len(names) - len(ticks) > 1:
+        is_telling &= sum_steadiness(matrix[:, ~np.isin(names, ticks)]) > 0.6  # else those count
     if len(ticks) == len(names) or (len(ticks) > 1 and covered > 0.8 and is_telling):
         ticks = (
             plain if len(plain := [n for n in ticks if not name_hints.is_summary(n)]) > 1 else ticks
@@ -155,7 +175,8 @@ def _label_columns(sample: Sample, found: Counts) -> tuple[list[str], float, boo
             - 3 * max(agreeing * (covered < 1), rise_together),
             False,
         )
-    names = _without_summaries(found)
+    numbers = {name: own for name, own in found.items() if sample.kind(name) is not Kind.WORD}
+    names = _without_summaries(numbers if len(numbers) > 1 else found)
     counts = np.array([found[name] for name in names]).T
     filled = np.nan_to_num(counts)
     steadiness, has_gaps = sum_steadiness(filled), np.isnan(counts).mean() > 0.1

@@ -23,6 +23,7 @@ from pll_core.readers.structure.grouping import (
 from pll_core.readers.structure.reading import Reading, listed
 from pll_core.readers.structure.sample import Kind, Sample
 from pll_core.readers.tables.cells import label_sets
+from pll_core.readers.tables.table import unnamed
 
 MIN_REPEATS = 1.15  # rows per id, below which the ids count as distinct
 _MAX_KEYS = 10
@@ -145,7 +146,7 @@ def _single_answers(sample: Sample) -> Iterator[Reading]:
     roles = {"item": item, "annotator": listed(person)}
     base = USUAL if "item" in sample.given else max(item_hint(next(iter(item), None)), 0)
     base += (annotator_hint(person) or USUAL) if person else 0
-    others = [n for n in sample.free if n != person and n not in item]
+    others = [n for n in sample.free if n not in (person, *item, *sample.table.handed_out)]
     for name in asked[:1] or sample.named_labels:
         listed_sets = label_sets(sample.cells(name), expect_sets=False).values
         are_sets = not person and any(len(labels) > 1 for labels in listed_sets)
@@ -153,6 +154,8 @@ def _single_answers(sample: Sample) -> Iterator[Reading]:
         yield Reading("long", roles | {"label": [name]}, base + USUAL + 1 + are_sets)
     others = [] if is_named else others
     n_unread = sum(sample.kind(n) in (Kind.WORD, Kind.PROSE, Kind.NESTED) for n in others[:30])
+    numbers = {n for n in others[:30] if sample.kind(n) is Kind.NUMBER and label_hint(n) >= 0}
+    numbers = {name for name in numbers if not unnamed(name)}  # these may hold the votes
     for name in others[:MAX_COLUMNS]:
         if not may_hold_labels(sample, name) or label_hint(name) < 0:
             continue
@@ -166,6 +169,6 @@ def _single_answers(sample: Sample) -> Iterator[Reading]:
         score += 2 * (len(sets.values) > n_labels and has_sets)
         # Nothing speaks for one of many columns but that the others cannot be read.
         is_guess = not (has_sets or label_hint(name)) and (
-            n_unread > 2 or bool(person and not item)
+            n_unread > 2 or bool(person and not item) or bool(numbers - {name})
         )
         yield Reading("long", roles | {"label": [name]}, base + score, len(sample) < 2 or is_guess)

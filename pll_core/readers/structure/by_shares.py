@@ -1,6 +1,7 @@
 """Readings in which columns hold each label's share of the votes."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from pll_core.readers.structure.sample import Kind, Sample
 from pll_core.readers.tables.numbers import Numbers
 from pll_core.readers.tables.role_names import FEATURE_NAME, key
 from pll_core.runtime.array_types import Vector
+from pll_core.runtime.errors import InputError
 
 _MAX_COLUMNS, _MIN_ROWS, _MAX_RUNS = 200, 5, 25
 _PROVEN = 5.9  # the points for shares that a number of votes explains, which counts still outweigh
@@ -25,8 +27,11 @@ def share_readings(sample: Sample) -> Iterator[Reading]:
     names = [name for name in names if _is_numeric(sample, name)]
     if not any(mark in cell for n in names for cell in sample.cells(n).values for mark in ".,%"):
         return
-    numbers = Numbers(sample.rows)
-    found = {n: np.nan_to_num(own) for n in names if (own := numbers.column(n)) is not None}
+    numbers, found = Numbers(sample.rows), dict[str, Vector]()
+    for name in names:
+        with suppress(InputError):  # ratings may hold the user's own mark for no answer
+            if (own := numbers.column(name)) is not None:
+                found[name] = np.nan_to_num(own)
     totals = {n: own for n, own in found.items() if own.max() > 1 and not (own % 1).any()}
     base = max(sample.item_score, 0)
     if labels := _adding_up(found):

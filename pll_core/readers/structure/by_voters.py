@@ -20,10 +20,13 @@ from pll_core.readers.structure.column_groups import (
 from pll_core.readers.structure.derived import (
     agreement_flag,
     extremes,
+    follows_majority,
+    has_twin,
     likely_truth,
     majority_evidence,
 )
 from pll_core.readers.structure.form_columns import about_the_person, beside_series
+from pll_core.readers.structure.panels import other_panels
 from pll_core.readers.structure.patterns import pattern_readings
 from pll_core.readers.structure.reading import AGREEMENT, MARGIN, Reading, listed
 from pll_core.readers.structure.sample import Kind, Sample
@@ -35,7 +38,7 @@ from pll_core.runtime.array_types import Indices, Matrix
 from pll_core.runtime.errors import quoted
 
 _SHARED_WORDS = 3.0  # the points for columns that use the same words, which numbers do by chance
-_MAX_SCALE = 12
+_MAX_SCALE, _ENOUGH_ROWS = 12, 50
 _SURELY_DERIVED, _MAYBE_DERIVED = 8.0, 1.5
 
 
@@ -92,8 +95,9 @@ class Group:
         within = row_agreement(self.codes)
         is_series = len(set(map(stem, self.names))) == 1
         word = re.sub(r"_?\d+", "", key(self.names[0]))
-        about_people = name_hints.annotator_hint(word) or word.endswith("_id")
-        return bool(is_series and about_people and within.equal == 0 < within.expected - 1)
+        about_people = is_series and (name_hints.annotator_hint(word) or word.endswith("_id"))
+        about_people = about_people or all(map(is_one_person, self.names))
+        return bool(about_people and within.equal == 0 < within.expected - 1)
 
     @property
     def may_lie_either_way(self) -> bool:
@@ -133,6 +137,11 @@ class Group:
         """Points lost to a column that is named like labels, unless it sums up these votes."""
         others = [name for name in self.sample.named_labels if name not in self.names]
         is_voter = set(self.sample.named_labels) & set(voters)
+        if self.is_binary and not (others or is_voter) and len(self.sample) < _ENOUGH_ROWS:
+            votes = self.codes[:, np.isin(self.names, voters)]
+            named = (self.codes[:, self.names.index(name)] for name in self.sample.named_labels)
+            if any(follows_majority(label, votes) for label in named):
+                return -2.5 * (1 - row_agreement(votes).support)  # a few rows show little agreement
         return 2.5 * bool(others or is_voter or self._has_unlike_label(voters))
 
     def _has_unlike_label(self, voters: list[str]) -> bool:
@@ -177,6 +186,8 @@ class Group:
         has_gaps = [(own < 0).any() for own in group.codes.T]
         if strength and likeliest == voters[-1] and all(has_gaps[:-1]) and not has_gaps[-1]:
             strength = max(strength, _MAYBE_DERIVED)
+        if strength and likeliest == voters[-1] and has_twin(group.codes):
+            strength = max(strength, _MAYBE_DERIVED)
         whole = self._reading(group, partners)
         at = likely_truth(group.codes) if strength < _MAYBE_DERIVED else None
         at = at if at is not None and self._stands_apart(voters, at) else None
@@ -204,6 +215,8 @@ class Group:
         if max(len(voters) / 2, len(voters) - 4, 2) <= len(series) < len(voters) - (strength > 0):
             reading = self._reading(Group(self.sample, series), partners)
             yield replace(reading, score=whole.score + 0.5)  # the others may be known labels
+        for names in other_panels(self.names, self.codes, group.names, is_numeric=self.is_numeric):
+            yield replace(self._reading(Group(self.sample, names), partners), score=whole.score)
         within = row_agreement(group.codes)
         if not (self.is_numeric or self.is_binary) and within.equal == 0 < within.expected - 3:
             roles = self.sample.item_roles | {"candidates": voters}
@@ -321,7 +334,7 @@ class Group:
             score = min(score, 0)
         doubtful = not forced and (support < 0.5 or not (is_long or has_sign))
         roles = {"annotator": listed(person), "items": names}
-        score += forced * np.log2(len(names)) * 2
+        score += forced * np.log2(max(len(names), 1)) * 2
         return Reading("wide", roles, score, doubtful, True, notes)
 
     def with_fewer_items(self, turned: Reading) -> Iterator[Reading]:

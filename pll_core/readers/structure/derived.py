@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pll_core.runtime.array_types import Indices, Matrix
+from pll_core.runtime.array_types import Indices, Mask, Matrix
 
-_MAX_COLUMNS, _ENOUGH_SPLITS = 1500, 15
+_MAX_COLUMNS, _ENOUGH_SPLITS, _ENOUGH_ROWS = 1500, 15, 30
 
 
 def majority_evidence(codes: Indices) -> list[float]:
@@ -37,6 +37,18 @@ def majority_evidence(codes: Indices) -> list[float]:
         decided = (others[at].max(axis=1) > 1).sum()
         evidence.append(float(decided * np.quantile(rates, 0.25)))
     return evidence
+
+
+def has_twin(codes: Indices) -> bool:
+    """Whether the last of four or more columns equals just one other, in all of many rows."""
+    twins = (codes[:, :-1] == codes[:, -1:]).all(axis=0).sum()
+    return bool(twins == 1 and codes.shape[1] > 3 and len(codes) >= 20)
+
+
+def follows_majority(label: Indices, votes: Indices) -> bool:
+    """Whether a label that varies has most of three or more votes in nearly every row."""
+    has_most = 2 * (votes == label[:, None]).sum(axis=1) >= (votes >= 0).sum(axis=1)
+    return bool(votes.shape[1] > 2 and len(label) > 4 and np.ptp(label) and has_most.mean() >= 0.8)
 
 
 class Run(NamedTuple):
@@ -77,6 +89,12 @@ def summing_run(counts: Matrix) -> Run | None:
             last -= 1
         return Run(first, last, None)
     return None
+
+
+def share_covered(ticked: Mask) -> float:
+    """The share of the rows with a tick. In many rows, a column that is always ticked is a flag."""
+    is_flag = ticked.all(axis=0) & (len(ticked) >= _ENOUGH_ROWS)
+    return float(ticked[:, ~is_flag].any(axis=1).mean())
 
 
 def is_winner(column: Matrix, counts: Matrix) -> bool:

@@ -1,7 +1,7 @@
 """The readings of rows that a column groups into items, each with the rivals that refine it."""
 
 from collections.abc import Iterator
-from itertools import chain, combinations
+from itertools import chain, combinations, groupby
 
 import numpy as np
 
@@ -19,8 +19,11 @@ from pll_core.readers.structure.grouping import Grouping, asked_label, determine
 from pll_core.readers.structure.reading import AGREEMENT, Reading, listed
 from pll_core.readers.structure.sample import Kind
 from pll_core.readers.tables.categorical import first_rows
-from pll_core.readers.tables.cells import TICKS
+from pll_core.readers.tables.cells import TICKS, ticked_rows
+from pll_core.readers.tables.role_names import NAMES
 from pll_core.readers.tables.table import unnamed
+
+_MIN_REPEATS = 10
 
 
 def grouped_readings(grouping: Grouping, key_score: float) -> Iterator[Reading]:
@@ -38,6 +41,7 @@ def grouped_readings(grouping: Grouping, key_score: float) -> Iterator[Reading]:
                 weak = support < 0.5 and not (is_named and (support or score > -1))
                 doubtful = weak and (key_score <= 1 or (label_hint(label) < USUAL and not asked))
                 reading = Reading("long", roles | {"label": [label]}, base + score, doubtful)
+                reading.is_agreed = grouping.is_voted_on(label)
                 yield reading
                 yield from _finer_items(grouping, reading)
                 yield from _tallied(grouping, reading, base)
@@ -46,6 +50,18 @@ def grouped_readings(grouping: Grouping, key_score: float) -> Iterator[Reading]:
             names, score = grouping.ticks
             doubtful = score < 3 and layout is None and "labels" not in sample.given
             yield Reading("indicator", roles | {"labels": names}, base + score, doubtful)
+            if (run := _adjacent_ticks(grouping)) != names:
+                yield Reading("indicator", roles | {"labels": run}, base + score + 1, doubtful)
+
+
+def _adjacent_ticks(grouping: Grouping) -> list[str]:
+    """The ticks less those that other columns set apart, if the rest tick nearly every row."""
+    names, columns = grouping.ticks[0], grouping.sample.table.columns
+    runs = (list(run) for is_tick, run in groupby(columns, set(names).__contains__) if is_tick)
+    if "labels" in grouping.sample.given or not 2 < len(run := max(runs, key=len)) < len(names):
+        return names
+    covered = np.any([ticked_rows(grouping.cells(name)) for name in run], axis=0).mean()
+    return run if covered > 0.95 else names
 
 
 def _shape_score(grouping: Grouping, annotator: str | None) -> float:
@@ -140,9 +156,16 @@ def _finer_items(grouping: Grouping, reading: Reading) -> Iterator[Reading]:
         return
     labels, kappa = grouping.cells(label).codes, grouping.agreement(label).kappa
     person = grouping.cells(people[0]).codes if people else np.arange(len(labels))
-    once = len(np.unique(first_rows(grouping.group, person))) > 0.7 * len(person)
+    answers, given = first_rows(grouping.group, person), grouping.cells(label).where()
+    once = len(np.unique(answers)) > 0.7 * len(person)
+    # Rows that spell out a set never repeat a label, and copies of an answer never differ.
+    own = agreement(answers[given], labels[given])
+    is_asked_again = not once and _MIN_REPEATS <= own.equal <= own.pairs - _MIN_REPEATS
+    is_asked_again &= not grouping.sample.table.find(*NAMES["time"], *NAMES["annotation"])
+    kappa -= 0.25 * is_asked_again
     is_unique = once or grouping.uniqueness(people[0]) > 0
-    is_crowded = grouping.size > 5 and len(labels) > 50 and kappa < 0.3 and label_hint(label) > 0
+    is_crowded = grouping.size > 5 and len(labels) > 50 and kappa < 0.3
+    is_crowded &= label_hint(label) > 0 or bool(asked_label(grouping.sample))
     names = [
         name
         for name in grouping.others[:20]
@@ -157,7 +180,7 @@ def _finer_items(grouping: Grouping, reading: Reading) -> Iterator[Reading]:
     best: tuple[str, ...] = ()
     for more in chain(zip(names), several):
         finer = first_rows(grouping.group, *(grouping.cells(name).codes for name in more))
-        within = agreement(finer, labels)
+        within = agreement(finer[given], labels[given])
         is_key = len(np.unique(first_rows(finer, person))) > 0.95 * len(person)
         is_echo = is_unique and within.is_total  # as with a label's number beside its name
         if is_key and within.support > 0.9 and within.kappa > kappa + 0.15 and not is_echo:

@@ -15,7 +15,7 @@ from pll_core.readers.records.name_hints import (
     item_hint,
     label_hint,
 )
-from pll_core.readers.structure.derived import summing_run
+from pll_core.readers.structure.derived import share_covered, summing_run
 from pll_core.readers.structure.reading import AGREEMENT, listed
 from pll_core.readers.structure.sample import Kind, Sample
 from pll_core.readers.tables.categorical import Categorical
@@ -118,16 +118,22 @@ class Grouping:
             is_outranked = hint < USUAL and bool(sample.named_labels)
             if within.is_total and (within.pairs > 3 or is_outranked):  # as facts on the item are
                 score = hint + 0.5 - (len(cells.values) > len(np.unique(self.group)) / 2)
+            is_personal = bool(annotator and determines(self.cells(annotator), cells))
+            if hint >= USUAL and is_personal and not asked:  # nobody ever gives a second label
+                score -= USUAL * (
+                    len(cells) >= max(50, 3 * len(self.cells(annotator or "").values))
+                )
             if hint < USUAL:
-                is_personal = annotator and determines(self.cells(annotator), cells)
-                score -= 2 * (bool(is_personal) and len(cells) > 6)
+                score -= 2 * (is_personal and len(cells) > 6)
                 score -= 2 * (kind is Kind.NUMBER and len(cells.values) > 12 and within.kappa < 0.2)
                 score -= 2 * (cells.where().mean() < 0.3)
                 repeated = (are_alike(cells, self.cells(o.column or "")) for o in found)
                 if len(cells) > 12 and any(repeated):
                     continue
             found.append(Option(name, score))
-        voted = [own.score for own in found if self._is_voted_on(own.column or "")]
+        voted = [own.score for own in found if self.is_voted_on(own.column or "")]
+        if not asked and any(map(self.is_voted_on, set(sample.named_labels) & {*self.others})):
+            return [own for own in found if not self.is_fact(own.column or "")]
         # Beside a column that people differ on, one that they never do is what they were shown.
         return [
             own._replace(score=min(own.score, max(voted) + 1))
@@ -140,7 +146,7 @@ class Grouping:
         """Whether the column is the same in all of an item's rows, too often for votes."""
         return self.agreement(column).is_total and self.agreement(column).pairs > _ENOUGH_PAIRS
 
-    def _is_voted_on(self, column: str) -> bool:
+    def is_voted_on(self, column: str) -> bool:
         within = self.agreement(column)
         return within.support > 0.9 and not within.is_total and not is_about_an_answer(column)
 
@@ -173,13 +179,13 @@ class Grouping:
                     ticked[:, ~flags],
                 )
         run = summing_run(ticked.astype(float)) if "labels" not in sample.given else None
-        if run and run.stop - run.start > 2:  # one choice, beside boxes for other questions
+        if run and (run.stop - run.start > 2 or len(ticked) >= 50):  # one choice, and other boxes
             rows, label = np.nonzero(own := ticked[:, run.start : run.stop])
             if 0.15 < agreement(self.group[rows], label).kappa < 1:
                 names, ticked = names[run.start : run.stop], own
         rows, label = np.nonzero(ticked)
         within = agreement(self.group[rows], label)
-        covered = ticked.any(axis=1).mean()
+        covered = share_covered(ticked)
         exclusive = covered > 0.9 and sum_steadiness(ticked.astype(float)) < 0.75
         if all(self.agreement(name).is_total for name in names):
             return names, 1.0 + 2 * exclusive

@@ -23,7 +23,7 @@ from pll_core.readers.structure.sample import Kind, Sample
 from pll_core.readers.tables.table import Table
 
 _IN_A_CELL = 4.0  # the points for a cell that holds several votes at all
-_MAX_COLUMNS, _MAX_ENTRIES = 30, 20_000
+_MAX_COLUMNS, _MAX_ENTRIES, _MAX_WORDS = 30, 20_000, 12
 _REGIONS = {"start", "start_offset", "x", "bbox", "points"}
 
 
@@ -59,9 +59,11 @@ def _has_lists(sample: Sample, name: str) -> bool:
     if not (mark := list_mark(cells)):
         return True
     parts = [cell.split(mark) for cell in cells if mark in cell]
-    if mark == " ":  # only as in "0 1 1", since words in a sentence are not votes
-        return bool(parts) and all(part.isdecimal() for own in parts for part in own)
     entries = [part.strip() for own in parts for part in own]
+    if mark == " ":  # as in "0 1 1" or "oak elm oak", since words in a sentence are not votes
+        do_repeat = 3 * sum(len(set(own)) < len(own) for own in parts) > len(parts) > 3
+        are_words = do_repeat and len(set(entries)) <= _MAX_WORDS
+        return are_words or (bool(parts) and all(map(str.isdecimal, entries)))
     return bool(parts) and (kind is Kind.WORD or 3 * len(set(entries)) < len(entries))
 
 
@@ -150,7 +152,8 @@ class _Lists:
                     doubtful |= by_place.support > 0.9 and by_place.kappa > 2 * within.kappa
                 people = listed(person.column or self._by_position())
                 roles = self.sample.item_roles | {"annotator": people, "label": [label]}
-                yield Reading("lists", roles, score, doubtful)
+                is_agreed = not doubtful and within.support > 0.9
+                yield Reading("lists", roles, score, doubtful, is_agreed=is_agreed)
 
     def _are_votes(self, label: str, person: str | None, is_plain: bool) -> bool:
         """Whether the entries are not a set of candidates, tokens, or facts of several kinds."""

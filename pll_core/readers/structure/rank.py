@@ -12,6 +12,7 @@ from pll_core.readers.records.column_roles import Columns
 from pll_core.readers.records.file_content import (
     ReadOptions,
 )
+from pll_core.readers.structure.author import has_author
 from pll_core.readers.structure.by_counts import count_readings
 from pll_core.readers.structure.by_rows import only_reading, row_readings
 from pll_core.readers.structure.by_shares import share_readings
@@ -55,6 +56,8 @@ def _reads_fields(own: Reading, plain: Reading | None, table: Table) -> bool:
         return {"annotator", "label"} <= fields and own.score > 3 * MARGIN and not own.doubtful
     if plain is None:
         return bool(fields)
+    if plain.is_agreed and plain.layout == "lists" and "annotators" in own.roles:
+        return False  # the same votes, under longer names
     closed = {source_of(table, name) for name in plain.roles.get("label", ())}
     return bool(fields) and (own.score > plain.score + 1 or not closed.isdisjoint(sources))
 
@@ -66,11 +69,18 @@ def sample_of(table: Table, options: ReadOptions) -> Sample:
 def ranked(sample: Sample) -> list[Reading]:
     """The readings that the user's corrections allow, each once, the best first."""
     allowed = [reading for reading in _proposals(sample) if _is_allowed(reading, sample)]
+    allowed = [r for r in allowed if not _was_handed_out(r, sample.table)] or allowed
     distinct: dict[str, Reading] = {}
     for reading in sorted(allowed, key=lambda reading: -reading.score):
         roles = sorted((role, names) for role, names in reading.roles.items() if names)
         distinct.setdefault(repr((reading.layout, reading.transpose, roles)), reading)
     return list(distinct.values())
+
+
+def _was_handed_out(reading: Reading, table: Table) -> bool:
+    """Whether the answers would be the same in every person's copy of the table."""
+    names = [name for role in ANSWER_ROLES for name in reading.roles.get(role, ())]
+    return bool(table.handed_out) and all(source_of(table, n) in table.handed_out for n in names)
 
 
 def _proposals(sample: Sample) -> Iterator[Reading]:
@@ -84,6 +94,9 @@ def _proposals(sample: Sample) -> Iterator[Reading]:
     in_cells = {*given.get("label", ()), *given.get("annotator", ())} - sample.table.columns.keys()
     is_ruled_out = in_cells or options.transpose or options.layout in ("wide", "lists")
     by_rows = [] if is_ruled_out else row_readings(sample)
+    if has_author(sample, by_rows):
+        sample = sample.without_annotator()
+        by_rows = [] if is_ruled_out else row_readings(sample)
     by_columns: list[Reading] = []
     if not (in_cells or asked_label(sample) or options.layout in ("long", "lists")):
         may_count = options.layout != "wide" or given.get("labels")
@@ -96,6 +109,8 @@ def _proposals(sample: Sample) -> Iterator[Reading]:
         by_columns += cell_readings(sample)
     if shares := {n for r in by_columns if r.holds_shares for n in r.roles["labels"]}:
         by_columns = [r for r in by_columns if shares.isdisjoint(r.roles.get("annotators", ()))]
+    counted = {name for r in by_columns if r.is_agreed for name in r.roles.get("labels", ())}
+    by_rows = [reading for reading in by_rows if counted.isdisjoint(reading.roles["item"])]
     # Where rows are clearly answers, what else their columns have in common is beside the point.
     keyed = [r for r in by_rows if r.roles["annotator"] and r.roles["item"] and not r.doubtful]
     keyed = [reading for reading in keyed if reading.score > 2 * MARGIN]
@@ -119,7 +134,7 @@ def _with_rivals_raised(
         others = [
             other
             for other in agreed
-            if len(theirs := other.roles["annotators"]) == len(own)
+            if len(theirs := other.roles.get("annotators", [])) == len(own)
             and set(own).isdisjoint(theirs)
             and not all(map(name_hints.is_one_person, theirs))
         ]

@@ -23,7 +23,7 @@ class Reading:
     transpose: bool = False
     notes: list[str] = field(default_factory=list)
     holds_shares: bool = False
-    is_agreed: bool = False  # whether the annotators' columns clearly agree
+    is_agreed: bool = False  # whether the votes clearly agree, or the counts clearly share a total
 
     @property
     def keywords(self) -> dict[str, Any]:

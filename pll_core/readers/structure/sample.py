@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from copy import copy
 from enum import Enum, auto
 from functools import cached_property
 
@@ -62,8 +63,21 @@ class Sample:
         return [
             name
             for name in self.table.columns
-            if name not in taken and not any(name_hints.is_usual(name, role) for role in roles)
+            if name not in taken and not any(self._has_role(name, role) for role in roles)
         ]
+
+    def _has_role(self, column: str, role: str) -> bool:
+        """By its name. An answer's id that recurs, and is no mere number, is a form's person."""
+        if not name_hints.is_usual(column, role):
+            return False
+        ids = self.rows.text(column).values if role == "annotation" else []
+        return len(self) < 5 * len(ids) or all(cell.isdecimal() for cell in ids if cell)
+
+    def without_annotator(self) -> "Sample":
+        """The same sample, in which no column names the annotator."""
+        other = copy(self)
+        other.named_annotator = None
+        return other
 
     def of_kind(self, *kinds: Kind) -> list[str]:
         return [name for name in self.free if self.kind(name) in kinds]
@@ -181,6 +195,9 @@ class Sample:
         usual = Columns(self.table, ReadOptions()).matching("annotator")
         named = [n for n in (*usual, *self.free) if name_hints.annotator_hint(n) and n in self.free]
         named = [n for n in named if self.kind(n) is not Kind.NESTED and not unnamed(n)]
+        named = [
+            n for n in named if not (n in self.table.handed_out and name_hints.may_be_author(n))
+        ]
         return next((name for name in named if not self._holds_votes(name)), None)
 
     def _holds_votes(self, column: str) -> bool:
@@ -199,7 +216,8 @@ class Sample:
     @cached_property
     def named_labels(self) -> list[str]:
         """The columns with a usual name for labels."""
-        return [name for name in self.free if name_hints.is_usual(name, "label")]
+        filled_in = (name for name in self.free if name not in self.table.handed_out)
+        return [name for name in filled_in if name_hints.is_usual(name, "label")]
 
 
 def _most(cells: list[str], test: Callable[[str], object]) -> bool:

@@ -31,6 +31,11 @@ def are_contested(counts: Matrix) -> bool:
     return has_clear_winners(counts) and bool(first.all() and wins.max() < 0.6 * first.sum())
 
 
+def has_a_measure(counts: Matrix) -> bool:
+    """Whether one column is always large, as an age is, while another never has more than a few."""
+    return bool(counts.min(axis=0).max() >= 15 and counts.max(axis=0).min() <= _SMALL)
+
+
 def lacks_zeros_by_chance(counts: Matrix) -> bool:
     """Whether the columns without a 0 may well be labels, in so few rows of so many votes.
 

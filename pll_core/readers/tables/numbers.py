@@ -15,7 +15,8 @@ from pll_core.runtime.array_types import Mask, Vector
 
 _MISSING = pa.array(
     {"", "na", "n/a", "nan", "null", "none", "?", "-", "--", "–", ".", "missing", "<na>"}
-    | {"#n/a", "#div/0!", "#value!", "#num!", "inf", "-inf", "+inf", "infinity", "-infinity"},
+    | {"#n/a", "#div/0!", "#value!", "#num!", "#null!"}
+    | {"inf", "-inf", "+inf", "infinity", "-infinity"},
     pa.large_string(),
 )
 _NOT_A_NUMBER = r"[a-df-zA-DF-Z:/_\[]|^[^0-9]*$"  # cannot be a number, even without its symbols

@@ -31,7 +31,8 @@ class Table:
 
     Other nested values are JSON text. `places` gives each row's number in the file, counted in
     `unit`s, for messages. `numbered` says that the file has no header. `tool` is set where the
-    kind of file shows which tool wrote it.
+    kind of file shows which tool wrote it. `handed_out` has the columns that are the same in
+    every person's copy of the table.
     """
 
     name: str
@@ -44,6 +45,7 @@ class Table:
     numbered: bool = False
     sheet: str = ""
     tool: str = ""
+    handed_out: frozenset[str] = frozenset()
     _texts: dict[str, Categorical[str]] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
