@@ -22,7 +22,6 @@ from pll_core.runtime.cache import cached_per_owner
 TO_REVIEW, NO_FACES, SPARE_NAMES, ALL = KINDS = (
     "To review", "Without faces", "More names than faces", "All",
 )  # fmt: skip
-_CLAIM = "photo\0"  # claims on photos share a table with those on items
 _PHOTOS_KEPT, _STEPS_BACK = 4, 500
 _ROW_GAP = 0.8  # in heights of a face
 
@@ -161,8 +160,8 @@ class PhotoSession:
             turn = np.roll(listed, -np.searchsorted(listed, here, "right"))
             return next((ids[number] for number in turn if number != here), None)
         numbers = chain([here] * (here >= 0), (n for n in self._queue() if n != here))
-        held = self.review.claim(self.reviewer, (_CLAIM + ids[n] for n in numbers), 2)
-        return next((id_ for key in held if (id_ := key.removeprefix(_CLAIM)) != photo), None)
+        held = self.review.claim(self.reviewer, (ids[n] for n in numbers), 2, BY_PHOTO)
+        return next((id_ for id_ in held if id_ != photo), None)
 
     def visit(self, photo: str) -> None:
         if self._trail[-1:] != [photo]:

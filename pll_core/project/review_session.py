@@ -2,7 +2,7 @@
 
 import uuid
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
@@ -152,6 +152,10 @@ class ReviewSession:
         self._plan = deque(islice(order, _PLAN_LENGTH))
         yield from chain(self._plan, order, (item for item in skipped if item in self._item_set))
 
+    def _claim(self, items: Iterable[str]) -> list[str]:
+        """An audit needs its own answer to an item, whoever is looking at that in the queue."""
+        return self.review.claim(self.reviewer, items, pool=self.mode if self.audit else "")
+
     def advance(self) -> None:
         """Take the best item that is open and that nobody else is looking at."""
         stored = self.review.store.result(self.run)
@@ -161,7 +165,7 @@ class ReviewSession:
         with self.review.log.lock:
             self.seen, decisions = self.review.log.seen(), self.review.log.state
             open_ = (i for i in self._next_items(decisions) if not self._is_done(i, decisions))
-            self.item = next(iter(self.review.claim(self.reviewer, open_)), None)
+            self.item = next(iter(self._claim(open_)), None)
             self._steps_back, self.revisiting = 0, False
             # Items sent to review need no plan, so an empty plan is not renewed for them.
             self._on_request = self.item in decisions.requested
@@ -178,7 +182,7 @@ class ReviewSession:
                 item is not None
                 and not self._is_done(item, decisions)
                 and (item in decisions.requested or next(self._requested(decisions), None) is None)
-                and self.review.claim(self.reviewer, [item])
+                and self._claim([item])
             )
             if held:
                 self.seen = self.review.log.seen()
@@ -229,7 +233,7 @@ class ReviewSession:
         self.advance()
         if outcome.saved and (item := outcome.saved[0].item) in self._item_set:
             self.item = item
-            self.review.claim(self.reviewer, [item])
+            self._claim([item])
         return outcome
 
     def similar_settled(self, row: int, count: int) -> list[tuple[int, str]]:

@@ -39,7 +39,7 @@ class SharedReview:
     def __init__(self, store: ProjectStore) -> None:
         self.store, self.log = store, DecisionLog(store.folder)
         self.moved: dict[int, int] = {}  # how many labels each run's last update changed
-        self._claims: dict[str, tuple[str, float]] = {}
+        self._claims: dict[tuple[str, str], tuple[str, float]] = {}  # by pool and item
         self._fit_caches: Cache[FitCache] = Cache(1)
         self._neighbours: Cache[Neighbours] = Cache(2)
         self._results: dict[int, tuple[Any, Result]] = {}
@@ -152,14 +152,17 @@ class SharedReview:
             estimate = found.estimate(state) if found else None
         return (found, estimate) if found and estimate else None
 
-    def claim(self, holder: str, items: Iterable[str], count: int = 1) -> list[str]:
-        """The first of these items that nobody else holds, instead of the holder's earlier ones."""
+    def claim(self, holder: str, items: Iterable[str], count: int = 1, pool: str = "") -> list[str]:
+        """The first of these items that nobody else holds, instead of the holder's earlier ones.
+
+        Only holders in the same `pool` are in each other's way. The queue and the grid share one.
+        """
         with self.log.lock:
             now = time.monotonic()
             self._claims = {i: c for i, c in self._claims.items() if c[0] != holder and c[1] > now}
-            free = (item for item in items if item not in self._claims)
+            free = (item for item in items if (pool, item) not in self._claims)
             taken = list(islice(free, count))
-            self._claims |= dict.fromkeys(taken, (holder, now + CLAIM_SECONDS))
+            self._claims |= {(pool, item): (holder, now + CLAIM_SECONDS) for item in taken}
             return taken
 
     def unlearned(self, run_id: int | None = None) -> int:

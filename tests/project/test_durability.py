@@ -104,6 +104,20 @@ def test_four_reviewers_at_once_never_get_the_same_item(review):
     assert len(DecisionLog(review.store.folder).state.settled()) == 200
 
 
+def test_an_audit_waits_for_other_auditors_but_not_for_the_queue(review):
+    held = ReviewSession(review, 1, "r1", ReviewFilter()).item
+    review.start_audit(200, seed=0)
+    audit = review.open_audit(1)
+    first, second = (ReviewSession(review, 1, name, ReviewFilter(), audit) for name in ("r2", "r3"))
+    assert [first.item, second.item] == [drawn.item for drawn in audit.sample[:2]]
+    answered = []
+    while first.item is not None:
+        answered.append(first.item)
+        first.decide(first.item, "c0")
+    assert held in answered
+    assert answered == [drawn.item for drawn in audit.sample if drawn.item != second.item]
+
+
 def test_an_abandoned_item_is_handed_on(review, monkeypatch):
     monkeypatch.setattr(shared_review, "CLAIM_SECONDS", -1)
     assert (
