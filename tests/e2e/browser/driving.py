@@ -74,6 +74,13 @@ def upload(page, *paths):
     see(page, "Check what was read")
 
 
+def start_over(page):
+    """The check page has a field for files too, so wait until it has gone."""
+    press(page, "Start over")
+    see(page, "Or drop in your own data")
+    expect(page.get_by_text("Check what was read")).to_have_count(0)
+
+
 def download(page, name="Download CSV"):
     with page.expect_download() as event:
         press(page, name)

@@ -2,7 +2,7 @@
 
 import os
 
-from driving import choose, go, pick_from, press, see, settled, tab, upload
+from driving import choose, go, pick_from, press, see, settled, start_over, tab, upload
 from playwright.sync_api import expect
 from support import ROOT
 
@@ -121,7 +121,7 @@ def test_a_cancelled_first_run_leads_back_to_the_upload(server, page, write):
     page.reload()
     press(page, "Back to the upload")
     see(page, "label: answer")
-    press(page, "Start over")
+    start_over(page)
     upload(page, write("numbers.csv", "item,length,width\na,1.5,2.5\n"))
     expect(page.get_by_role("alert").filter(has_text="no labels")).to_contain_text("“Labels”")
     expect(page.get_by_text("--column")).to_have_count(0)

@@ -10,6 +10,7 @@ from driving import (
     press,
     see,
     start_an_endless_run,
+    start_over,
     try_sample,
     upload,
 )
@@ -87,7 +88,7 @@ def test_questions_errors_and_corrections_on_the_data_page(server, page, write):
     upload(page, write("bad.csv", "item,candidates\na,ash,oak\n"))
     see(page, "bad.csv, line 2: 3 fields")
     expect(page.get_by_role("button", name="Find the labels")).to_be_disabled()
-    press(page, "Start over")
+    start_over(page)
     upload(page, write("two.csv", "item,who,label,answer\na,p,ash,big\na,q,oak,big\n"))
     see(page, "holds several questions")
     choose(page, "Question", "answer")

@@ -162,6 +162,7 @@ def test_a_project_can_be_renamed_updated_and_deleted(server, page, project):
     page.get_by_text("Replace all its data").click()
     see(page, "The data loses 600 answers, 200 items")
     press(page, "Replace the data")
+    page.wait_for_url("**/disambiguate*run=2*")  # until then, it shows the run on the old data
     see(page, "Mean confidence")
     assert len(project.dataset.items) == 180
     go(page, "Data")

@@ -1,5 +1,6 @@
 """A team's day: two projects, two runs, two people and a restart, and then the export."""
 
+import time
 from dataclasses import replace
 
 import pandas as pd
@@ -141,6 +142,10 @@ def test_a_day_ends_with_an_export_that_matches_the_screen(server, new_page, pro
     expect(lead.get_by_text("is under way")).to_have_count(0)
     assert figure.inner_text() == accuracy
 
+    deadline = time.monotonic() + 90
+    while projects[0].review.unlearned(1):  # or the confidences could change after the download
+        assert time.monotonic() < deadline
+        lead.wait_for_timeout(200)
     lead.get_by_text("Add every label's probability").click()
     expect(lead.get_by_test_id("stMetricValue").nth(1)).to_have_text(str(len(decided)))
     table = pd.read_csv(download(lead, "Download")).set_index("item")
