@@ -111,7 +111,7 @@ def export(review: SharedReview, run: int, request: Request, progress: Progress 
     if request.format in (TASKS, CONFIGURATION):
         return _for_label_studio(chosen, request)
     if request.format == XMP:
-        told: list[str] = []
+        told = chosen.doubtful_names()
         return Export(sidecars(result, rows, request.originals, told, progress), chosen, told)
 
     book = None if request.addresses else AddressBook()

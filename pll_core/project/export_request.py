@@ -117,6 +117,16 @@ class Chosen(NamedTuple):
             f"{gain:,.0f} of the {errors:,.0f} errors that the model expects in all."
         )
 
+    def doubtful_names(self) -> list[str]:
+        """A warning for sidecars, which have no place for a confidence."""
+        result, rows = self.result, self.rows
+        if not (count := int((result.named[rows] & (result.confidence[rows] < 0.5)).sum())):
+            return []
+        return [
+            f"The sidecars have {counted(count, 'name')} with a confidence below 50%, which photo "
+            "tools show like any other. Review those faces first, or set a lowest confidence."
+        ]
+
     @property
     def extent(self) -> str:
         total = counted(len(self.result.fit.labels), "item")

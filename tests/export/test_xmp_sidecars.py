@@ -14,6 +14,7 @@ from photo_jobs import (
     region_info,
     shown,
 )  # fmt: skip
+from photo_support import album
 from PIL import Image
 from support import SAMPLES
 
@@ -136,6 +137,20 @@ def test_the_models_names_never_come_back_as_gold_nor_replace_a_persons(tmp_path
         project.export(tmp_path / "second", format="xmp")
     sidecars = tags(tmp_path / "second" / "a.jpg.xmp", tmp_path / "second" / "d.jpg.xmp")
     assert (names_in(sidecars[0])[0], len(names_in(sidecars[1]))) == ("Eve", 1)
+
+
+@pytest.mark.filterwarnings("error:The sidecars have")
+def test_guessed_names_are_warned_of_until_they_are_reviewed_or_left_out(tmp_path):
+    project = album(tmp_path, numbers=range(1, 5))
+    project.run("majority", allow_none=False)
+    table = project.to_frame()
+    guessed = table[(table["label"].fillna("") != "") & (table["confidence"] < 0.5)]
+    assert len(guessed) > 1
+    with pytest.warns(UserWarning, match=f"have {len(guessed)} names with a confidence below"):
+        project.export(tmp_path / "all", format="xmp")
+    project.export(tmp_path / "sure", format="xmp", min_confidence=0.5)
+    project.decide(dict.fromkeys(table["item"], "Ada Alder"), reviewer="ana")
+    project.export(tmp_path / "reviewed", format="xmp")
 
 
 def test_other_data_has_no_sidecars(tmp_path):

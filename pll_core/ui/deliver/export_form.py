@@ -74,6 +74,9 @@ def export(project: Project, run: int) -> None:
     if request.format in FOLDERS and result.dataset.pictures:
         outlook = OriginalPictures(result.dataset).outlook(chosen.rows)
         text.notes([outlook or "The pictures go out as their original files."])
+    if request.format == XMP:
+        for warning in chosen.doubtful_names():
+            text.caution(warning)
     if request.format == TASKS:
         request = label_studio.options(chosen, request)
     request = request if request.format == XMP else _columns(request)
