@@ -114,6 +114,12 @@ def test_numbers_that_agree_with_nobody_do_not_vote_unasked(rng):
     assert tuple(PEOPLE) in [dataset.annotators for dataset in offered(table)]
 
 
+def test_a_rater_s_number_may_stand_inside_the_name(rng):
+    names = ["rater1_score", "rater2_score", "rater3_score"]
+    table = wide_of(rng, names, [1, 2, 3]).assign(tags=rng.choice(["a|b", "b|c", "a"], SIZE))
+    assert read(table).annotators == tuple(names)
+
+
 def test_columns_of_names_may_be_lettered(rng):
     table = wide_of(rng, ["hate_G1", "hate_G2", "hate_G3"], [0, 1])
     who = rng.permuted(np.tile(PEOPLE, (SIZE, 1)), axis=1)[:, :3]
@@ -126,6 +132,19 @@ def test_other_numbers_beside_nearly_steady_counts_are_not_labels_unasked(rng, n
     counts = counts_of(rng, 45, 56)
     table = counts.assign(**{name: rng.integers(low, high, SIZE)})
     assert found_in(read(counts)) in map(found_in, offered(table))
+
+
+def test_a_batch_number_that_is_never_0_counts_no_votes(rng):
+    table = wide_of(rng, labels=[0, 1, 2]).assign(Ben=rng.integers(3, size=SIZE))
+    table = table[["item", "Ana", "Ben"]].assign(batch=rng.integers(1, 5, SIZE))
+    assert offered(table)
+
+
+def test_numbered_labels_that_often_all_say_no_are_no_candidates(rng):
+    names = ["label_1", "label_2", "label_3"]
+    truth = rng.random(SIZE) < 0.4
+    table = pd.DataFrame({n: (truth ^ (rng.random(SIZE) < 0.3)) * 1 for n in names})
+    assert read(table.reset_index(names="id")).annotators == tuple(names)
 
 
 def test_flags_do_not_take_the_place_of_counts(rng):

@@ -22,7 +22,8 @@ _ANNOTATOR = re.compile(
     r"|(who|e_?mail|email_address)|(annotated|labell?ed|completed|rated|coded)_by"
 )
 _ONE_PERSON = re.compile(
-    rf"({_PEOPLE})(_?\d+|_.+)|(vote|answer|[awr]|lf)_?\d+|.+_({_PEOPLE})_?(\d+|[a-z])"
+    rf"({_PEOPLE})(_?\d+|_.+|\d+_({_LABELS}|score|grade))|(vote|answer|[awr]|lf)_?\d+"
+    rf"|.+_({_PEOPLE})_?(\d+|[a-z])"
 )
 _ABOUT_A_PERSON = re.compile(
     r".*(^|_)(ids?|names?|age|gender|race|country|education|count|trust|comments?|notes?)(_?\d+)?"

@@ -22,19 +22,18 @@ def has_author(sample: Sample, by_rows: list[Reading]) -> bool:
     items = [reading.roles["item"] for reading in by_rows if reading.is_agreed]
     if not any(map(sample.is_distinct, ids)) or any(item_hint(item[0]) > 0 for item in items):
         return False
-    if any(reading.transpose and not reading.doubtful for reading in voter_readings(sample)):
-        return False
-    votes = _columns_of_votes(sample.without_annotator())
+    is_form = any(r.transpose and not r.doubtful for r in voter_readings(sample))
+    votes = _columns_of_votes(sample.without_annotator(), is_form=is_form)
     return bool(votes) and all(votes.issuperset(item) for item in items)
 
 
-def _columns_of_votes(sample: Sample) -> set[str]:
+def _columns_of_votes(sample: Sample, *, is_form: bool) -> set[str]:
     """The columns or fields that clearly hold several people's votes in each row."""
     found = {n for r in cell_readings(sample) if r.is_agreed for n in r.roles["label"]}
     if asked_label(sample):
         return found
     groups = [reading.roles["labels"] for reading in count_readings(sample) if reading.is_agreed]
-    for reading in voter_readings(sample):
+    for reading in () if is_form else voter_readings(sample):
         names = reading.roles.get("annotators")
         if names and row_agreement(codes_of(sample, names)[0]).support > 0.9:
             groups.append(names)

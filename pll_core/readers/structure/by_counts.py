@@ -17,6 +17,7 @@ from pll_core.readers.structure.reading import Reading
 from pll_core.readers.structure.sample import Kind, Sample
 from pll_core.readers.structure.uneven_counts import (
     are_contested,
+    has_a_code,
     has_a_measure,
     lacks_zeros_by_chance,
 )
@@ -63,6 +64,9 @@ def count_readings(sample: Sample) -> Iterator[Reading]:
     if counts.max() <= 1 and len(labels) > 1 and not is_sure:
         labels = [*labels, *(name for name in prefixed if name not in found)]  # reading refuses it
     are_answers = counts.max() > 1 and all(map(name_hints.is_an_answer, labels))
+    # Candidate sets are seldom empty, while label_1 and label_2 may well both say no.
+    is_numbered = len(set(map(stem, labels))) == 1 and len(sample) >= 20
+    is_prefixed &= not (is_numbered and counts.max() <= 1 and counts.any(axis=1).mean() < 0.95)
     score += 3 * is_prefixed + name_hints.USUAL * are_answers + max(sample.item_score, 0)
     has_own_label = not all(_sums_up(sample, n, labels, counts) for n in sample.named_labels)
     if has_own_label:
@@ -90,6 +94,7 @@ def count_readings(sample: Sample) -> Iterator[Reading]:
     doubtful = score - sample.item_score < 2.5 and not (is_agreed and has_own_label)
     doubtful |= is_unproven and sample.table.numbered
     is_named = is_prefixed or are_answers
+    doubtful |= is_unproven and not is_named and has_a_code(counts)
     if is_unproven and not is_named and len(sample) < 20:
         doubtful |= has_a_measure(counts)
         notes.append(

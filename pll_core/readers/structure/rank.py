@@ -78,9 +78,9 @@ def ranked(sample: Sample) -> list[Reading]:
 
 
 def _was_handed_out(reading: Reading, table: Table) -> bool:
-    """Whether the answers would be the same in every person's copy of the table."""
+    """Whether some of the answers would be the same in every person's copy of the table."""
     names = [name for role in ANSWER_ROLES for name in reading.roles.get(role, ())]
-    return bool(table.handed_out) and all(source_of(table, n) in table.handed_out for n in names)
+    return bool(table.handed_out) and any(source_of(table, n) in table.handed_out for n in names)
 
 
 def _proposals(sample: Sample) -> Iterator[Reading]:

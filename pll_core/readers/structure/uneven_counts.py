@@ -4,7 +4,7 @@ import numpy as np
 
 from pll_core.runtime.array_types import Matrix
 
-_MIN_ROWS, _FEW_ROWS = 5, 20
+_MIN_ROWS, _FEW_ROWS, _MANY_ROWS = 5, 20, 50
 _SMALL, _MIN_WINS = 4, 3
 
 
@@ -34,6 +34,12 @@ def are_contested(counts: Matrix) -> bool:
 def has_a_measure(counts: Matrix) -> bool:
     """Whether one column is always large, as an age is, while another never has more than a few."""
     return bool(counts.min(axis=0).max() >= 15 and counts.max(axis=0).min() <= _SMALL)
+
+
+def has_a_code(counts: Matrix) -> bool:
+    """Whether a column is small and yet never 0 in many rows, as a batch's number is."""
+    is_small = counts.mean(axis=0) < _SMALL
+    return len(counts) >= _MANY_ROWS and bool((counts.all(axis=0) & is_small).any())
 
 
 def lacks_zeros_by_chance(counts: Matrix) -> bool:
