@@ -126,6 +126,10 @@ def test_a_day_ends_with_an_export_that_matches_the_screen(server, new_page, pro
         lead.keyboard.press("1234567890"[LABELS.index(label)])
         decided.setdefault(drawn.item, (label, "r1"))
     see(lead, "The audit is complete")
+    deadline = time.monotonic() + 90
+    while projects[0].review.unlearned(1):  # or the confidences could change after the download
+        assert time.monotonic() < deadline
+        lead.wait_for_timeout(200)
     go(lead, "Deliver")
     figure = lead.get_by_test_id("stMetric").filter(has_text="Audited accuracy")
     accuracy = figure.inner_text()
@@ -142,10 +146,6 @@ def test_a_day_ends_with_an_export_that_matches_the_screen(server, new_page, pro
     expect(lead.get_by_text("is under way")).to_have_count(0)
     assert figure.inner_text() == accuracy
 
-    deadline = time.monotonic() + 90
-    while projects[0].review.unlearned(1):  # or the confidences could change after the download
-        assert time.monotonic() < deadline
-        lead.wait_for_timeout(200)
     lead.get_by_text("Add every label's probability").click()
     expect(lead.get_by_test_id("stMetricValue").nth(1)).to_have_text(str(len(decided)))
     table = pd.read_csv(download(lead, "Download")).set_index("item")
