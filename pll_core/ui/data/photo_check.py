@@ -169,9 +169,8 @@ def _offer(
         dataset = read(existing=to.existing, progress=part(progress, 0.02, share), **keywords)
         return with_features(dataset, encoder, NONE, part(progress, share, 1))
 
-    if not background_jobs.is_running(key) and st.button(
-        action, type="primary", disabled=not ready
-    ):
+    running = background_jobs.is_running(key)
+    if not running and st.button(action, type="primary", disabled=not ready):
         if to.project:
             background_jobs.start(key, lambda p: _read_in_background.__setitem__(key, load(p)))
             st.rerun()
