@@ -84,16 +84,18 @@ def is_inside(at: int, extents: Sequence[Extent]) -> bool:
 
 def fill(lists: list[NameList], text: str, names: Sequence[Extent]) -> None:
     """Give each list its members: those after its marker, those before it, or both."""
+    if not lists:
+        return
     slots = [
         _Slot(start, end, number)
         for number, (start, end) in enumerate(names)
         if not _POSSESSIVE.match(text, end)
     ]
-    slots += _unnamed(text, names) if lists else ()
+    slots += _unnamed(text, names)
     slots.sort(key=lambda slot: slot.start)
     starts, free = [slot.start for slot in slots], 0
     limits = [bisect_left(starts, each.start) for each in lists[1:]] + [len(slots)]
-    for each, last in zip(lists, limits, strict=False):
+    for each, last in zip(lists, limits, strict=True):
         begin = first = bisect_left(starts, each.end)
         near = first > free and each.start - slots[first - 1].end < REACH
         lead = text[slots[first - 1].end : each.start] if near else "."

@@ -17,7 +17,8 @@ def mark_handed_out(tables: Sequence[Table]) -> None:
         return
 
     def is_shared(column: str) -> bool:
-        return all(_tally(other, column) == _tally(first, column) for other in others)
+        tally = first.text(column).tally()  # people may have sorted their copies
+        return all(other.text(column).tally() == tally for other in others)
 
     if not any(not first.text(n).repeats and is_shared(n) for n in list(first.columns)[:3]):
         return
@@ -26,9 +27,3 @@ def mark_handed_out(tables: Sequence[Table]) -> None:
     if any(1 < len(first.text(name).values) < len(first) / 2 for name in filled_in):
         for table in tables:
             table.handed_out = shared
-
-
-def _tally(table: Table, column: str) -> dict[str, int]:
-    """How often the column has each value, since people may have sorted their copies."""
-    cells = table.text(column)
-    return dict(zip(cells.values, cells.counts().tolist(), strict=True))

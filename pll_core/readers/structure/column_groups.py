@@ -75,9 +75,9 @@ def _may_vote(sample: Sample, name: str) -> bool:
 def _vocabulary(sample: Sample, name: str) -> Vocabulary:
     cells, words = sample.filled(name), Vocabulary()
     if sample.kind(name) is Kind.NUMBER:
-        return Vocabulary(dict(zip(cells.values, cells.counts().tolist(), strict=True)))
+        return Vocabulary(cells.tally())
     sets = label_sets(cells, expect_sets=False)
-    for labels, count in zip(sets.values, sets.counts().tolist(), strict=True):
+    for labels, count in sets.tally().items():
         for label in labels:
             words[label.casefold()] += count
     return words

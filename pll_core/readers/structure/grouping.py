@@ -118,11 +118,11 @@ class Grouping:
             is_outranked = hint < USUAL and bool(sample.named_labels)
             if within.is_total and (within.pairs > 3 or is_outranked):  # as facts on the item are
                 score = hint + 0.5 - (len(cells.values) > len(np.unique(self.group)) / 2)
-            is_personal = bool(annotator and determines(self.cells(annotator), cells))
-            if hint >= USUAL and is_personal and not asked:  # nobody ever gives a second label
-                score -= USUAL * (
-                    len(cells) >= max(50, 3 * len(self.cells(annotator or "").values))
-                )
+            people = self.cells(annotator) if annotator else None
+            is_personal = people is not None and determines(people, cells)
+            if people is not None and is_personal and hint >= USUAL and not asked:
+                # Nobody ever gives a second label.
+                score -= USUAL * (len(cells) >= max(50, 3 * len(people.values)))
             if hint < USUAL:
                 score -= 2 * (is_personal and len(cells) > 6)
                 score -= 2 * (kind is Kind.NUMBER and len(cells.values) > 12 and within.kappa < 0.2)

@@ -77,6 +77,10 @@ class Categorical(Sequence[T], Generic[T]):
         """How many rows have each of `values`."""
         return np.bincount(self.codes, minlength=len(self.values))
 
+    def tally(self) -> dict[T, int]:
+        """Each value with its number of rows."""
+        return dict(zip(self.values, self.counts().tolist(), strict=True))
+
     def map(self, function: Callable[[T], U]) -> "Categorical[U]":
         if (values := list(map(function, self.values))) == self.values:
             return Categorical(values, self.codes)
