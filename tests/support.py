@@ -1,6 +1,7 @@
 """Small simulated data, and views of a dataset that are easy to compare."""
 
 import io
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -107,6 +108,13 @@ def notes_of(dataset):
 def png(colour="red", size=(20, 20), mode="RGB"):
     Image.new(mode, size, colour).save(stream := io.BytesIO(), "PNG")
     return stream.getvalue()
+
+
+def hold_runs(monkeypatch, project):
+    """Runs wait until the returned event is set."""
+    may_end, add_run = threading.Event(), project.review.add_run
+    monkeypatch.setattr(project.review, "add_run", lambda *a: may_end.wait(60) and add_run(*a))
+    return may_end
 
 
 def add_run(project, result):

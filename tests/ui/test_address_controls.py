@@ -1,10 +1,7 @@
 """Controls that take their values from the address."""
 
-import threading
-import time
-
 from streamlit.testing.v1 import AppTest
-from support import crowd
+from support import crowd, hold_runs
 
 from pll_core import Project
 from pll_core.project import background_jobs
@@ -60,16 +57,14 @@ def test_a_control_that_another_page_had_too_is_sent_its_value(monkeypatch):
 
 
 def test_a_tab_shows_its_new_run_though_a_timer_sent_the_address_from_before(tmp_path, monkeypatch):
-    project, may_end = Project.create(tmp_path / "job", crowd([0.8] * 3, n=12)), threading.Event()
+    project = Project.create(tmp_path / "job", crowd([0.8] * 3, n=12))
     project.run("majority")
-    add_run = project.review.add_run
-    monkeypatch.setattr(project.review, "add_run", lambda *a: may_end.wait(60) and add_run(*a))
+    may_end = hold_runs(monkeypatch, project)
     app = AppTest.from_string(WITH_A_RUN, default_timeout=60)
     app.session_state["project"] = project
     assert app.run().button[0].click().run().text[0].value == "1"
     del app.query_params["after"]
     may_end.set()
-    while background_jobs.is_running(app.session_state["job"]):
-        time.sleep(0.01)
+    assert background_jobs.find(app.session_state["job"]).ended.wait(60)
     assert app.run().text[0].value == "2"
     assert app.selectbox[0].select(1).run().text[0].value == "1"

@@ -2,12 +2,11 @@
 
 import json
 import pkgutil
-import threading
 
 import pytest
 from photo_support import MISSED, PHOTO, album
 from streamlit.testing.v1 import AppTest
-from support import ROOT, crowd
+from support import ROOT, crowd, hold_runs
 
 from pll_core import Project
 from pll_core.data.boxes import in_shares
@@ -32,13 +31,6 @@ def opened(page, **query):
     app.query_params.update({"project": "job"} | query)
     assert not app.run().exception
     return app
-
-
-def hold_runs(monkeypatch, project):
-    """Runs wait until the returned event is set."""
-    may_end, add_run = threading.Event(), project.review.add_run
-    monkeypatch.setattr(project.review, "add_run", lambda *a: may_end.wait(60) and add_run(*a))
-    return may_end
 
 
 def end_after(monkeypatch, function, job, may_end):
